@@ -1,0 +1,110 @@
+// Package jsontext appends JSON that is also safe to print on a terminal.
+package jsontext
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"strconv"
+	"unicode/utf8"
+)
+
+// Each of these repeats one byte, to test eight bytes at a time.
+const (
+	ones  = 0x0101010101010101
+	highs = 0x80 * ones
+)
+
+const hexDigits = "0123456789abcdef"
+
+// Control reports whether a terminal would act on r instead of drawing it:
+// control characters, line separators and the marks that reorder text.
+func Control(r rune) bool {
+	return r < 0x20 || 0x7f <= r && r <= 0x9f || r == 0x61c || r == 0x200e || r == 0x200f ||
+		0x2028 <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
+}
+
+// AppendEscape appends the JSON escape for a rune for which Control holds.
+func AppendEscape(dst []byte, r rune) []byte {
+	switch r {
+	case '\n':
+		return append(dst, `\n`...)
+	case '\r':
+		return append(dst, `\r`...)
+	case '\t':
+		return append(dst, `\t`...)
+	}
+	return append(dst, '\\', 'u', hexDigits[r>>12&15], hexDigits[r>>8&15], hexDigits[r>>4&15], hexDigits[r&15])
+}
+
+// AppendByte spells a byte that is no character, as \xff.
+func AppendByte(dst []byte, b byte) []byte {
+	return append(dst, '\\', 'x', hexDigits[b>>4], hexDigits[b&15])
+}
+
+// AppendString appends text as a JSON string. A byte that is not UTF-8 is
+// spelled out as AppendByte does.
+func AppendString[T string | []byte](dst []byte, text T) []byte {
+	dst = append(dst, '"')
+	copied := 0
+	for at := 0; at < len(text); {
+		b := text[at]
+		if b-0x20 < 0x7f-0x20 && b != '"' && b != '\\' {
+			at++
+			continue
+		}
+		dst = append(dst, text[copied:at]...)
+		copied = at
+		if b == '"' || b == '\\' {
+			dst = append(dst, '\\')
+			at++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(string(text[at:min(at+utf8.UTFMax, len(text))]))
+		at += size
+		if r == utf8.RuneError && size == 1 {
+			dst, copied = AppendByte(append(dst, '\\'), b), at
+		} else if Control(r) {
+			dst, copied = AppendEscape(dst, r), at
+		}
+	}
+	return append(append(dst, text[copied:]...), '"')
+}
+
+// AppendValue appends valid one-line JSON, escaping the controls that JSON
+// lets a string hold raw.
+func AppendValue(dst, json []byte) []byte {
+	copied := 0
+	for at := plainPrefix(json); at < len(json); at += plainPrefix(json[at:]) {
+		r, size := utf8.DecodeRune(json[at:])
+		if size == 1 || Control(r) {
+			dst, copied = AppendEscape(append(dst, json[copied:at]...), r), at+size
+		}
+		at += size
+	}
+	return append(dst, json[copied:]...)
+}
+
+// plainPrefix counts the leading bytes below DEL.
+func plainPrefix(data []byte) int {
+	rest := data
+	for ; len(rest) >= 16; rest = rest[16:] {
+		a, b := binary.LittleEndian.Uint64(rest), binary.LittleEndian.Uint64(rest[8:])
+		if (a|(a+ones)|b|(b+ones))&highs != 0 {
+			break
+		}
+	}
+	for len(rest) > 0 && rest[0] < 0x7f {
+		rest = rest[1:]
+	}
+	return len(data) - len(rest)
+}
+
+// AppendBase64 appends bytes as {"base64":"..."}.
+func AppendBase64(dst, data []byte) []byte {
+	return append(base64.StdEncoding.AppendEncode(append(dst, `{"base64":"`...), data), `"}`...)
+}
+
+// AppendQuoted appends a 64-bit integer as a string, which no JSON reader rounds.
+func AppendQuoted(dst []byte, n int64) []byte {
+	return append(strconv.AppendInt(append(dst, '"'), n, 10), '"')
+}

@@ -1,0 +1,174 @@
+package format
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/kafkaops/record"
+)
+
+// The kinds of output.
+const (
+	JSON  = "json"
+	JSONL = "jsonl"
+	CSV   = "csv"
+	Raw   = "raw"
+	Dump  = "dump"
+)
+
+// ErrRedactedDump is the refusal to dump what has masked fields.
+var ErrRedactedDump = errors.New("a dump holds every byte of a message, so it cannot be redacted: choose another format, such as jsonl")
+
+// Stream writes messages in one format. Encode may run on many goroutines;
+// what it appended goes to Write, in order.
+type Stream struct {
+	w       io.Writer
+	kind    string
+	options Options
+	started bool
+	refused atomic.Bool
+
+	digestsMu sync.RWMutex
+	digests   map[schemaName]string
+}
+
+type schemaName struct {
+	id   int
+	guid string
+}
+
+// NewStream starts output of the given kind: json, jsonl, csv, raw or dump.
+func NewStream(w io.Writer, kind string, o Options) (*Stream, error) {
+	switch kind {
+	case JSON, JSONL, CSV, Raw, Dump:
+		return &Stream{w: w, kind: kind, options: o, digests: map[schemaName]string{}}, nil
+	}
+	return nil, fmt.Errorf("unknown format %q: use json, jsonl, csv, raw or dump", kind)
+}
+
+// Encode appends one message.
+func (s *Stream) Encode(dst []byte, m *decode.Message) []byte {
+	switch s.kind {
+	case JSONL:
+		dst = s.options.AppendJSON(dst, m)
+	case JSON:
+		return s.options.AppendJSON(append(dst, ",\n"...), m)
+	case CSV:
+		dst = s.options.appendCSV(dst, m)
+	case Raw:
+		dst = s.options.AppendRaw(dst, m)
+	case Dump:
+		if m.Redacted {
+			s.refused.Store(true)
+			return dst
+		}
+		line := record.Dumped{Record: m.Record, Cluster: s.options.ClusterID,
+			KeySchema: s.digest(m.DecodedKey.Schema), ValueSchema: s.digest(m.DecodedValue.Schema)}
+		dst = line.Append(dst)
+	}
+	return append(dst, '\n')
+}
+
+// Write writes messages that Encode appended.
+func (s *Stream) Write(encoded []byte) (int, error) {
+	if s.refused.Load() {
+		return 0, ErrRedactedDump
+	}
+	rest := encoded
+	if !s.started && len(rest) > 0 {
+		if err := s.start(); err != nil {
+			return 0, err
+		}
+		if s.kind == JSON {
+			rest = rest[len(","):]
+		}
+	}
+	if _, err := s.w.Write(rest); err != nil {
+		return 0, err
+	}
+	return len(encoded), nil
+}
+
+func (s *Stream) start() (err error) {
+	s.started = true
+	switch s.kind {
+	case JSON:
+		_, err = io.WriteString(s.w, "[")
+	case CSV:
+		_, err = io.WriteString(s.w, csvHeader+"\n")
+	}
+	return err
+}
+
+// Close ends the output. It does not close the writer.
+func (s *Stream) Close() error {
+	end := "\n]\n"
+	if !s.started {
+		if err := s.start(); err != nil {
+			return err
+		}
+		end = "]\n"
+	}
+	if s.kind != JSON {
+		return nil
+	}
+	_, err := io.WriteString(s.w, end)
+	return err
+}
+
+// digest hashes a registry schema once.
+func (s *Stream) digest(schema *decode.Schema) string {
+	if schema == nil || schema.ID == 0 && schema.GUID == "" {
+		return ""
+	}
+	name := schemaName{schema.ID, schema.GUID}
+	s.digestsMu.RLock()
+	digest, known := s.digests[name]
+	s.digestsMu.RUnlock()
+	if !known {
+		digest = SchemaDigest(schema)
+		s.digestsMu.Lock()
+		s.digests[name] = digest
+		s.digestsMu.Unlock()
+	}
+	return digest
+}
+
+// SchemaDigest is how a dump identifies a schema: the SHA-256 of its text, in hex.
+func SchemaDigest(schema *decode.Schema) string {
+	sum := sha256.Sum256([]byte(schema.Text))
+	return hex.EncodeToString(sum[:])
+}
+
+// Export writes messages as json, jsonl, csv, raw or dump.
+func Export(w io.Writer, kind string, messages []*decode.Message, o Options) error {
+	stream, err := NewStream(w, kind, o)
+	if err != nil {
+		return err
+	}
+	if err := WriteEncoded(stream, stream.Encode, messages); err != nil {
+		return err
+	}
+	return stream.Close()
+}
+
+// WriteEncoded encodes messages and writes them in large pieces.
+func WriteEncoded(w io.Writer, encode func([]byte, *decode.Message) []byte, messages []*decode.Message) error {
+	const pieceSize = 64 << 10
+	var piece []byte
+	for i, m := range messages {
+		if piece = encode(piece, m); len(piece) >= pieceSize || i == len(messages)-1 {
+			if _, err := w.Write(piece); err != nil {
+				return err
+			}
+			piece = piece[:0]
+		}
+	}
+	return nil
+}

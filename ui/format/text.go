@@ -1,0 +1,80 @@
+// Package format writes messages as JSON, CSV and text that is safe on a terminal.
+package format
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/clipperhouse/displaywidth"
+
+	"github.com/ktrawl/ktrawl/kafkaops/record/jsontext"
+)
+
+const ellipsis = "…"
+
+// bytesPerCell is more than the longest joined emoji takes for each of its cells.
+const bytesPerCell = 32
+
+// Safe returns text as one line that a terminal only draws: control
+// characters, bidi overrides and invalid UTF-8 are escaped.
+func Safe(text string) string {
+	if strings.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || jsontext.Control(r) }) < 0 {
+		return text
+	}
+	return string(appendSafe(make([]byte, 0, len(text)+16), text))
+}
+
+// SafeLines is Safe for text whose line breaks are meant.
+func SafeLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Safe(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func appendSafe[T string | []byte](dst []byte, text T) []byte {
+	copied := 0
+	for at := 0; at < len(text); {
+		b := text[at]
+		if b-0x20 < 0x7f-0x20 {
+			at++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(string(text[at:min(at+utf8.UTFMax, len(text))]))
+		if r == utf8.RuneError && size == 1 {
+			dst, copied = jsontext.AppendByte(append(dst, text[copied:at]...), b), at+size
+		} else if jsontext.Control(r) {
+			dst, copied = jsontext.AppendEscape(append(dst, text[copied:at]...), r), at+size
+		}
+		at += size
+	}
+	return append(dst, text[copied:]...)
+}
+
+// Fit returns text made Safe and at most width cells wide, ending in … if it
+// was cut. Its work is bounded by width.
+func Fit(text string, width int) string {
+	if width <= 0 {
+		return ""
+	}
+	if head := prefix(text, width*bytesPerCell); len(head) < len(text) {
+		text = head + ellipsis
+	}
+	return displaywidth.TruncateString(Safe(text), width, ellipsis)
+}
+
+// Width is the number of terminal cells that Safe text takes.
+func Width(text string) int { return displaywidth.String(text) }
+
+// prefix returns at most limit bytes of text, and does not split a character.
+func prefix[T string | []byte](text T, limit int) T {
+	if len(text) <= limit {
+		return text
+	}
+	end := limit
+	for end > 0 && end > limit-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
+}
