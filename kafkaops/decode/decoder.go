@@ -1,0 +1,65 @@
+package decode
+
+import (
+	"bytes"
+	"context"
+	"sync/atomic"
+
+	"github.com/ktrawl/ktrawl/kafkaops/record"
+)
+
+// Decoder holds what the workers of one operation share for one topic.
+type Decoder struct {
+	registry *Registry
+	rule     typeRule
+	masks    masks
+	validate bool
+	// masksType says that a mask may cover the field that the type comes from.
+	masksType bool
+
+	trouble       atomic.Pointer[error]
+	needsRegistry atomic.Bool
+}
+
+// New checks the options and reads any schema files that they name. It does
+// not use the network. The registry may be nil.
+func New(opts Options, registry *Registry) (*Decoder, error) {
+	d := &Decoder{registry: registry, validate: opts.Validate}
+	var err error
+	if d.rule, err = parseTypeRule(opts.TypeFrom); err != nil {
+		return nil, err
+	}
+	if d.masks, err = compileMasks(opts.Redact); err != nil {
+		return nil, err
+	}
+	d.masksType = d.masks.mayCover(d.rule)
+	return d, nil
+}
+
+// NewView returns a View for one goroutine. ctx bounds its registry calls.
+func (d *Decoder) NewView(ctx context.Context) *View {
+	return &View{decoder: d, ctx: ctx}
+}
+
+// Trouble is non-nil once a message could not be decoded because the registry
+// was down or refused the login.
+func (d *Decoder) Trouble() error {
+	if err := d.trouble.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// NeedsRegistry reports whether framed messages were met with no registry set.
+func (d *Decoder) NeedsRegistry() bool { return d.needsRegistry.Load() }
+
+// AsStored reports whether the record's key, value and type come straight from
+// its bytes, so that a search of those bytes can rule it out.
+func (d *Decoder) AsStored(r *record.Record) bool {
+	return !d.masksType && !hasPrefixFrame(r.Value) && !hasPrefixFrame(r.Key) &&
+		!bytes.Contains(r.Headers, []byte(schemaHeaderSuffix)) && d.rule.literalFor(r)
+}
+
+const schemaHeaderSuffix = "_schema_id"
+
+func hasPrefixFrame(data []byte) bool { return len(data) >= 5 && data[0] == 0 }

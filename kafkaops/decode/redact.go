@@ -1,0 +1,108 @@
+package decode
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
+	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+)
+
+const (
+	maskText = "[redacted]"
+	maskJSON = `"` + maskText + `"`
+)
+
+// masks are the compiled Options.Redact.
+type masks []*jsonpath.Path
+
+func compileMasks(texts []string) (masks, error) {
+	var paths masks
+	for _, text := range texts {
+		path, err := jsonpath.Compile(strings.TrimSpace(text))
+		if err != nil {
+			return nil, fmt.Errorf("--redact: %w", err)
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
+// mayCover is false only when no mask can change a message's type, which
+// spares masking every record of a scan.
+func (m masks) mayCover(rule typeRule) bool {
+	const typeFields = `{"type":0,"messageType":0,"eventType":0,"kind":0,"msgType":0,"op":0,"payload":{"op":0}}`
+	if rule.source != fromRule {
+		return len(m) > 0 && (rule.source == fromPath || rule.source == fromKey)
+	}
+	return slices.ContainsFunc(m, func(path *jsonpath.Path) bool {
+		return hasFilter(path) || path.First([]byte(typeFields)) != nil
+	})
+}
+
+func hasFilter(path *jsonpath.Path) bool { return strings.Contains(path.String(), "?") }
+
+// apply masks every selected node. Filters go first, so that they do not test
+// a field that another path has just masked.
+func (m masks) apply(json []byte) (result []byte, masked bool) {
+	for _, filters := range [...]bool{true, false} {
+		for _, path := range m {
+			if hasFilter(path) != filters {
+				continue
+			}
+			if replaced, found := path.Replace(json, []byte(maskJSON)); found {
+				json, masked = replaced, true
+			}
+		}
+	}
+	return json, masked
+}
+
+// mayHideIn reports whether text that is not JSON could hold a masked field:
+// it has structure or control characters, or spells a name from a path.
+func (m masks) mayHideIn(text []byte) bool {
+	if bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\n' && r != '\r' || strings.ContainsRune(`{}[]<"\`, r) }) {
+		return true
+	}
+	lower := bytes.ToLower(text)
+	return slices.ContainsFunc(m, func(path *jsonpath.Path) bool {
+		names := path.Names()
+		return len(names) == 0 && len(text) > 0 || slices.ContainsFunc(names, func(name string) bool {
+			return bytes.Contains(lower, []byte(strings.ToLower(name)))
+		})
+	})
+}
+
+// maskValue masks a value in place, and reports whether it hid anything.
+func (v *View) maskValue(p *Payload) (masked bool) {
+	switch m := v.decoder.masks; {
+	case p.Kind == JSON:
+		p.Data, masked = m.apply(p.Data)
+	case p.Kind == Binary || p.Kind == Text && m.mayHideIn(p.Data):
+		p.Kind, p.Data, masked = Text, []byte(maskText), true
+	}
+	if masked && p.Violation != "" {
+		p.Violation = "does not satisfy its schema" // the details quote values
+	}
+	return masked
+}
+
+// maskKey masks a key that has fields, since keys often repeat the value's.
+func (v *View) maskKey(p *Payload) bool {
+	if len(v.decoder.masks) == 0 {
+		return false
+	}
+	if p.DecodeError != "" || p.Kind == JSON && p.Data[0] == '{' {
+		return v.maskValue(p)
+	}
+	if p.Kind != Text || !bytes.HasPrefix(p.Data, []byte("{")) || !v.spare.Scan(p.Data) {
+		return false
+	}
+	json, masked := v.decoder.masks.apply(jsontext.AppendCompact(nil, p.Data))
+	if masked {
+		p.Data = json
+	}
+	return masked
+}

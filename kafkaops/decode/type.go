@@ -1,0 +1,213 @@
+package decode
+
+import (
+	"encoding/base64"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
+	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/record"
+)
+
+// The types of messages that name none.
+const (
+	Unknown   = "unknown"
+	Tombstone = "tombstone"
+)
+
+type typeSource uint8
+
+const (
+	fromRule typeSource = iota
+	fromPath
+	fromHeader
+	fromKey
+	fromSchema
+)
+
+// typeRule is a parsed Options.TypeFrom.
+type typeRule struct {
+	source typeSource
+	path   *jsonpath.Path
+	header string
+}
+
+func parseTypeRule(text string) (typeRule, error) {
+	text = strings.TrimSpace(text)
+	word, header, _ := strings.Cut(text, ":")
+	header = strings.TrimSpace(header)
+	switch {
+	case text == "":
+		return typeRule{}, nil
+	case strings.EqualFold(text, "key"):
+		return typeRule{source: fromKey}, nil
+	case strings.EqualFold(text, "schema"):
+		return typeRule{source: fromSchema}, nil
+	case strings.EqualFold(word, "header") && header != "":
+		return typeRule{source: fromHeader, header: header}, nil
+	case text[0] == '$':
+		path, err := jsonpath.Compile(text)
+		if err != nil {
+			return typeRule{}, fmt.Errorf("--type-from: %w", err)
+		}
+		return typeRule{source: fromPath, path: path}, nil
+	}
+	return typeRule{}, fmt.Errorf("--type-from %q: use a JSONPath such as $.event.name, header:NAME, key or schema", text)
+}
+
+// literalFor is false when the record's type would be shown in base64.
+func (t typeRule) literalFor(r *record.Record) bool {
+	switch t.source {
+	case fromKey:
+		return utf8.Valid(r.Key)
+	case fromHeader:
+		value, _ := r.Headers.Last(t.header)
+		return utf8.Valid(value)
+	}
+	return true
+}
+
+// LiteralType reports whether a message of this type must spell the name
+// somewhere. It is false for the names that the rule makes up.
+func LiteralType(name string) bool {
+	for _, code := range []byte(operationCodes) {
+		if name == operationName(code) {
+			return false
+		}
+	}
+	return name != Unknown && name != Tombstone && name != maskText
+}
+
+// Type returns the message's type, which is never empty and never reveals a
+// masked field.
+func (v *View) Type() []byte {
+	if v.typeName == nil {
+		switch name := v.findType(); {
+		case len(name) > 0:
+			v.typeName = name
+		case v.record.Value == nil:
+			v.typeName = v.madeUp(Tombstone)
+		default:
+			v.typeName = v.madeUp(Unknown)
+		}
+	}
+	return v.typeName
+}
+
+func (v *View) findType() []byte {
+	switch rule := &v.decoder.rule; rule.source {
+	case fromPath:
+		if json := v.typeJSON(); json != nil {
+			return v.scalarName(rule.path.First(json))
+		}
+		return nil
+	case fromHeader:
+		value, _ := v.record.Headers.Last(rule.header)
+		return v.payloadName(rawPayload(value))
+	case fromKey:
+		key := *v.Key()
+		v.maskKey(&key)
+		return v.payloadName(key)
+	case fromSchema:
+		return v.recordName()
+	}
+	return v.typeByRule()
+}
+
+func (v *View) typeByRule() []byte {
+	members := v.typeMembers()
+	for member := jsontext.Type; members != nil && member <= jsontext.MsgType; member++ {
+		if !members.Has(member) {
+			continue
+		}
+		if value := members.Value(member); value[0] != 't' && value[0] != 'f' {
+			if name := v.scalarName(value); len(name) > 0 {
+				return name
+			}
+		}
+	}
+	if name := headerType(v.record.Headers); name != nil {
+		return name
+	}
+	if name := v.debeziumOperation(members); name != "" {
+		return v.madeUp(name)
+	}
+	return v.recordName()
+}
+
+// typeJSON returns as much of the value as the type needs, or nil.
+func (v *View) typeJSON() []byte {
+	value := *v.Value()
+	if value.Kind != JSON {
+		return nil
+	}
+	if v.decoder.masksType {
+		v.maskValue(&value)
+	}
+	return value.Data
+}
+
+// typeMembers returns a scan of typeJSON, or nil.
+func (v *View) typeMembers() *jsontext.Scanner {
+	if v.classifyValue(); v.value.scanned && !v.decoder.masksType {
+		return &v.scanner
+	}
+	if json := v.typeJSON(); json != nil && v.spare.Scan(json) {
+		return &v.spare
+	}
+	return nil
+}
+
+func (v *View) recordName() []byte { return nil }
+
+// headerType applies the rule's headers in order of priority.
+func headerType(headers record.Headers) []byte {
+	var found [4][]byte
+	for name, value := range headers.All() {
+		switch string(name) {
+		case "ce_type":
+			found[0] = value
+		case "__TypeId__":
+			found[1] = value
+		case "type":
+			found[2] = value
+		case "eventType":
+			found[3] = value
+		}
+	}
+	for _, value := range found {
+		if len(value) > 0 && utf8.Valid(value) {
+			return value
+		}
+	}
+	return nil
+}
+
+// scalarName is a string's text, or a number or boolean as written.
+func (v *View) scalarName(json []byte) []byte {
+	switch {
+	case len(json) == 0 || json[0] == '{' || json[0] == '[' || json[0] == 'n':
+		return nil
+	case json[0] == '"':
+		return jsontext.Unquote(&v.typeBuffer, json)
+	}
+	return json
+}
+
+func (v *View) payloadName(p Payload) []byte {
+	switch {
+	case p.Kind == Binary:
+		v.typeBuffer = base64.StdEncoding.AppendEncode(v.typeBuffer[:0], p.Data)
+		return v.typeBuffer
+	case p.Kind == JSON && p.Data[0] == '"':
+		return v.scalarName(p.Data)
+	}
+	return p.Data
+}
+
+func (v *View) madeUp(name string) []byte {
+	v.typeBuffer = append(v.typeBuffer[:0], name...)
+	return v.typeBuffer
+}

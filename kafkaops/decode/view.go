@@ -1,0 +1,167 @@
+package decode
+
+import (
+	"bytes"
+	"context"
+	"unicode/utf8"
+
+	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/record"
+)
+
+// View decodes one record at a time, only as far as it is asked, into buffers
+// that it reuses. What it returns is valid until the next Reset.
+type View struct {
+	decoder *Decoder
+	ctx     context.Context
+	record  *record.Record
+
+	key, value part
+	typeName   []byte // nil until worked out
+	typeBuffer []byte
+	names      map[string]string
+	message    Message
+
+	scanner jsontext.Scanner // holds the value's members once value.scanned
+	spare   jsontext.Scanner
+}
+
+// part is the state of a key or a value.
+type part struct {
+	payload Payload
+	progress
+	buffer []byte
+}
+
+type progress struct {
+	classified bool // payload has its Kind, and Data that may not be compact
+	built      bool // payload is final
+	scanned    bool
+	failed     bool
+}
+
+// Reset points the view at another record.
+func (v *View) Reset(r *record.Record) {
+	v.record, v.typeName = r, nil
+	v.key.progress, v.value.progress = progress{}, progress{}
+}
+
+// Record returns the record as it is stored.
+func (v *View) Record() *record.Record { return v.record }
+
+// Undecodable reports whether what was looked at so far met a DecodeError.
+func (v *View) Undecodable() bool { return v.key.failed || v.value.failed }
+
+// Key returns the decoded key. Only a schema or a format makes it JSON.
+func (v *View) Key() *Payload {
+	if !v.key.built {
+		v.key.payload, v.key.built = rawPayload(v.record.Key), true
+	}
+	return &v.key.payload
+}
+
+// Value returns the decoded value, with nothing masked.
+func (v *View) Value() *Payload {
+	value := &v.value
+	if !value.built {
+		v.classifyValue()
+		if value.scanned && !v.scanner.Compact() {
+			value.buffer = jsontext.AppendCompact(value.buffer[:0], value.payload.Data)
+			value.payload.Data = value.buffer
+		}
+		value.built = true
+	}
+	return &value.payload
+}
+
+func (v *View) classifyValue() {
+	value := &v.value
+	if value.classified {
+		return
+	}
+	value.classified = true
+	if json := trimByteOrderMark(v.record.Value); v.scanner.Scan(json) {
+		value.payload, value.scanned = Payload{Kind: JSON, Data: json}, true
+	} else {
+		value.payload = rawPayload(v.record.Value)
+	}
+}
+
+// Shape is equal for values with the same field names, nesting and kinds.
+func (v *View) Shape() uint64 {
+	// Once asked, the pass that finds the type works out the shape as well.
+	wasShaping := v.scanner.Shaping
+	v.scanner.Shaping = true
+	v.classifyValue()
+	if v.value.payload.Kind != JSON {
+		return uint64(v.value.payload.Kind)
+	}
+	if !wasShaping {
+		v.scanner.Scan(v.value.payload.Data)
+	}
+	return v.scanner.Shape()
+}
+
+// Borrow returns the whole message, masked. It is valid until the next Reset.
+func (v *View) Borrow() *Message {
+	m := &v.message
+	m.Record, m.DecodedKey, m.DecodedValue = *v.record, *v.Key(), *v.Value()
+	m.Type, m.Redacted = v.intern(v.Type(), m.Type), false
+	if len(v.decoder.masks) > 0 {
+		inKey, inValue := v.maskKey(&m.DecodedKey), v.maskValue(&m.DecodedValue)
+		m.Redacted = inKey || inValue
+	}
+	return m
+}
+
+// Keep returns the whole message, masked, in memory of its own.
+func (v *View) Keep() *Message {
+	kept := *v.Borrow()
+	kept.Record = v.record.Clone()
+	kept.DecodedKey.Data = own(kept.DecodedKey.Data, v.record.Key, kept.Key)
+	kept.DecodedValue.Data = own(kept.DecodedValue.Data, v.record.Value, kept.Value)
+	return &kept
+}
+
+// own copies data, unless it is the stored bytes, which already have a copy.
+func own(data, stored, copied []byte) []byte {
+	if len(data) > 0 && len(data) == len(stored) && &data[0] == &stored[0] {
+		return copied
+	}
+	return bytes.Clone(data)
+}
+
+// intern spares an allocation for each message, since most topics have few types.
+func (v *View) intern(name []byte, previous string) string {
+	const maxNames, maxLength = 1024, 256
+	if previous == string(name) {
+		return previous
+	}
+	text, known := v.names[string(name)]
+	if !known {
+		if text = string(name); len(v.names) < maxNames && len(text) <= maxLength {
+			if v.names == nil {
+				v.names = map[string]string{}
+			}
+			v.names[text] = text
+		}
+	}
+	return text
+}
+
+func rawPayload(data []byte) Payload {
+	switch {
+	case data == nil:
+		return Payload{}
+	case utf8.Valid(data):
+		return Payload{Kind: Text, Data: data}
+	}
+	return Payload{Kind: Binary, Data: data}
+}
+
+func trimByteOrderMark(data []byte) []byte {
+	if len(data) >= 3 && string(data[:3]) == "\uFEFF" {
+		return data[3:]
+	}
+	return data
+}
