@@ -8,6 +8,7 @@ import (
 	"github.com/clipperhouse/displaywidth"
 
 	"github.com/ktrawl/ktrawl/kafkaops/record/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/units"
 )
 
 const ellipsis = "…"
@@ -77,4 +78,12 @@ func prefix[T string | []byte](text T, limit int) T {
 		end--
 	}
 	return text[:end]
+}
+
+// Count writes a number of things: "1 record", "1.2M records".
+func Count(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return units.FormatCount(n) + " " + noun
 }

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/ktrawl/ktrawl/ui/format/table"
+)
+
+const (
+	sectionAnnotation = "section"
+	ownSection        = "Options"
+	connectSection    = "Connecting"
+	helpWidth         = 100
+)
+
+// section adds flags that help shows under one title.
+func section(cmd *cobra.Command, title string, define func(*pflag.FlagSet)) {
+	flags := pflag.NewFlagSet(title, pflag.ContinueOnError)
+	flags.SortFlags = false
+	define(flags)
+	cmd.Flags().SortFlags = false
+	flags.VisitAll(func(flag *pflag.Flag) {
+		_ = flags.SetAnnotation(flag.Name, sectionAnnotation, []string{title})
+		cmd.Flags().AddFlag(flag)
+	})
+}
+
+// FlagSection is a titled part of a command's flags.
+type FlagSection struct {
+	Title string
+	Flags *pflag.FlagSet
+}
+
+// FlagSections returns a command's flags as its help groups them, without those that it inherits.
+func FlagSections(cmd *cobra.Command) []FlagSection {
+	var sections []FlagSection
+	add := func(title string, flag *pflag.Flag) {
+		if flag.Hidden || flag.Name == "help" {
+			return
+		}
+		at := slices.IndexFunc(sections, func(s FlagSection) bool { return s.Title == title })
+		if at < 0 {
+			at, sections = len(sections), append(sections, FlagSection{title, pflag.NewFlagSet(title, pflag.ContinueOnError)})
+			sections[at].Flags.SortFlags = false
+		}
+		sections[at].Flags.AddFlag(flag)
+	}
+	shared := cmd.Root().PersistentFlags()
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if shared.Lookup(flag.Name) != flag {
+			add(cmp.Or(strings.Join(flag.Annotations[sectionAnnotation], ""), ownSection), flag)
+		}
+	})
+	if !cmd.HasParent() {
+		shared.VisitAll(func(flag *pflag.Flag) { add(connectSection, flag) })
+	}
+	return sections
+}
+
+func helpText(cmd *cobra.Command, page table.Page) string {
+	var text strings.Builder
+	block := func(title, body string) {
+		if body = strings.TrimRight(body, "\n"); body != "" {
+			fmt.Fprintf(&text, "\n%s\n%s\n", page.Paint(table.Strong, title), body)
+		}
+	}
+	text.WriteString(cmp.Or(cmd.Long, cmd.Short) + "\n")
+	block("Usage", usageLines(cmd))
+	for _, group := range cmd.Groups() {
+		block(group.Title, commandList(cmd, group.ID))
+	}
+	block(cmp.Or(cmd.Annotations[sectionAnnotation], "Commands"), commandList(cmd, ""))
+	block("Examples", cmd.Example)
+	for _, section := range FlagSections(cmd) {
+		block(section.Title, section.Flags.FlagUsagesWrapped(min(cmp.Or(page.Width, helpWidth), helpWidth)))
+	}
+	if cmd.HasParent() {
+		block(connectSection, "  -b HOST:PORT, --profile NAME, -F FILE or --demo; 'ktrawl --help' lists the rest.")
+	}
+	return text.String()
+}
+
+func usageLines(cmd *cobra.Command) string {
+	use := cmd.Use
+	if cmd.HasParent() {
+		use = cmd.Parent().CommandPath() + " " + use
+	}
+	before, child, hasChild := strings.Cut(use, " [--")
+	lines := "  " + before + " [flags]"
+	if hasChild {
+		lines += " [--" + child
+	}
+	if cmd.HasAvailableSubCommands() {
+		lines += "\n  " + cmd.CommandPath() + " COMMAND [flags]"
+	}
+	return lines
+}
+
+func commandList(cmd *cobra.Command, group string) string {
+	var list strings.Builder
+	for _, child := range cmd.Commands() {
+		if child.IsAvailableCommand() && child.GroupID == group {
+			fmt.Fprintf(&list, "  %-12s%s\n", child.Name(), child.Short)
+		}
+	}
+	return list.String()
+}

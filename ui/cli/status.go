@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ktrawl/ktrawl/kafkaops"
+	"github.com/ktrawl/ktrawl/kafkaops/units"
+	"github.com/ktrawl/ktrawl/ui/format"
+	"github.com/ktrawl/ktrawl/ui/format/table"
+)
+
+const (
+	eraseLine = "\r\x1b[K"
+	separator = " · "
+	// progressDelay keeps a bar from flashing by on a quick answer.
+	progressDelay = 300 * time.Millisecond
+	barCells      = 16
+)
+
+// status is stderr: lines that stay and, on a terminal, one line of progress that does not.
+type status struct {
+	w    io.Writer
+	page table.Page
+
+	mu               sync.Mutex
+	showing, stopped bool
+}
+
+// line writes text that is already safe.
+func (s *status) line(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.erase()
+	fmt.Fprintln(s.w, text)
+}
+
+// say writes a line that may quote the cluster.
+func (s *status) say(style table.Style, text string) { s.line(s.page.Paint(style, format.Safe(text))) }
+
+func (s *status) note(text string) {
+	s.line(s.page.Paint(table.Warning, "note:") + " " + format.Safe(text))
+}
+
+func (s *status) clear() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.erase()
+}
+
+func (s *status) stopProgress() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.erase()
+	s.stopped = true
+}
+
+func (s *status) erase() {
+	if s.showing {
+		fmt.Fprint(s.w, eraseLine)
+		s.showing = false
+	}
+}
+
+// progress replaces the progress line. A total of 0 leaves out the bar.
+func (s *status) progress(elapsed time.Duration, done, total int64, parts ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.page.Width == 0 || s.stopped || elapsed < progressDelay {
+		return
+	}
+	bar, room := "", s.page.Width-1
+	if total > 0 && room > 3*barCells {
+		filled := int(min(float64(done)/float64(total), 1) * barCells)
+		bar = s.page.Paint(table.Accent, strings.Repeat("━", filled)) + s.page.Paint(table.Faint, strings.Repeat("─", barCells-filled)) + " "
+		room -= barCells + 1
+	}
+	fmt.Fprint(s.w, eraseLine, bar, format.Fit(strings.Join(parts, separator), room))
+	s.showing = true
+}
+
+// scanning shows how far a read of a fixed range has come.
+func (s *status) scanning(p kafkaops.Progress) {
+	parts := []string{count(p.Examined, "record"), units.FormatSize(p.BytesFetched)}
+	if left := p.BytesLeft(); left > 0 {
+		parts = append(parts, "about "+units.FormatSize(left)+" left")
+	}
+	s.progress(p.Elapsed, p.OffsetsRead, p.OffsetsTotal, parts...)
+}
+
+func count(n int64, noun string) string { return format.Count(n, noun) }
