@@ -36,7 +36,7 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string {
 	column := utf8.RuneCountInString(e.Path[:e.Offset]) + 1
-	return fmt.Sprintf("bad JSONPath %q: %s at column %d", e.Path, e.Reason, column)
+	return fmt.Sprintf("bad JSONPath %q at column %d: %s", e.Path, column, e.Reason)
 }
 
 // Compile parses a query, ignoring spaces around it. Its error is a *SyntaxError.
@@ -51,7 +51,7 @@ func Compile(text string) (*Path, error) {
 
 func check(text string) error {
 	if !strings.HasPrefix(text, "$") {
-		return &SyntaxError{Path: text, Reason: "expected $, as in $.order.id,"}
+		return &SyntaxError{Path: text, Reason: "expected $, as in $.order.id"}
 	}
 	_, err := rfc9535.Parse(text)
 	if err == nil {
@@ -65,7 +65,7 @@ func check(text string) error {
 	}
 	reason = strings.Replace(reason, "unexpected eof", "unexpected end", 1)
 	if strings.HasPrefix(text[offset:], "-") && !strings.Contains(text, "[") {
-		reason = "a name with a dash needs brackets, as in $['user-id'],"
+		reason = "a name with a dash needs brackets, as in $['user-id']"
 	}
 	return &SyntaxError{Path: text, Offset: offset, Reason: reason}
 }

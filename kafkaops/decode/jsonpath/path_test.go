@@ -109,8 +109,8 @@ func TestNamesAreOnlyThoseRequired(t *testing.T) {
 func TestSyntaxErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"a.b":       "expected $",
-		"$.é[":      "unexpected end at column 5",
-		"$.user-id": "$['user-id'], at column 7",
+		"$.é[":      "column 5: unexpected end",
+		"$.user-id": "column 7: a name with a dash",
 	} {
 		_, err := Compile(text)
 		if _, ok := errors.AsType[*SyntaxError](err); !ok || !strings.Contains(err.Error(), want) {
