@@ -3,6 +3,7 @@ package format
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -31,11 +32,8 @@ type Column struct {
 
 // NewColumn returns the column for a JSONPath.
 func NewColumn(path string) Column {
-	if path == wholeValue {
-		return Column{Title: "value", Path: path}
-	}
 	compiled, _ := jsonpath.Compile(path) // Cell is empty for a path that does not compile.
-	return Column{Title: Safe(strings.TrimPrefix(path[min(1, len(path)):], ".")), Path: path, compiled: compiled}
+	return Column{Title: Title(path), Path: path, compiled: compiled}
 }
 
 // Cell is the start of the column's field as Safe text, or empty if the message lacks it.
@@ -73,11 +71,12 @@ func Columns(messages []*decode.Message) []Column {
 	sample := messages[:min(len(messages), sampledMessages)]
 	fieldless := 0
 	for _, m := range sample {
-		if data := m.DecodedValue.Data; m.DecodedValue.Kind == decode.JSON && data[0] == '{' {
-			survey.walk(m, wholeValue, gjson.ParseBytes(prefix(data, sampledBytes)), 1)
-		} else {
-			fieldless++
-		}
+		fieldless += one(!hasFields(m))
+		eachField(m, func(path string, value gjson.Result) {
+			if field := survey.field(path, value.Raw); field != nil {
+				field.add(m, value)
+			}
+		})
 	}
 	fields := slices.DeleteFunc(survey.fields, func(f *fieldStats) bool { return f.asType == f.present })
 	slices.SortStableFunc(fields, func(a, b *fieldStats) int { return cmp.Compare(b.score(), a.score()) })
@@ -106,18 +105,51 @@ type fieldStats struct {
 	varies                     bool
 }
 
-func (s *fieldSurvey) walk(m *decode.Message, parent string, object gjson.Result, depth int) {
-	seen := 0
-	object.ForEach(func(name, value gjson.Result) bool {
-		path := jsonpath.Child(parent, name.Str)
-		if value.IsObject() && depth < sampledDepth && value.Raw != "{}" {
-			s.walk(m, path, value, depth+1)
-		} else if field := s.field(path, value.Raw); field != nil {
-			field.add(m, value)
+func hasFields(m *decode.Message) bool {
+	return m.DecodedValue.Kind == decode.JSON && m.DecodedValue.Data[0] == '{'
+}
+
+// eachField visits the first fields of a value. An array is one field.
+func eachField(m *decode.Message, visit func(path string, value gjson.Result)) {
+	if !hasFields(m) {
+		return
+	}
+	visited := 0
+	var walk func(parent string, object gjson.Result, depth int)
+	walk = func(parent string, object gjson.Result, depth int) {
+		object.ForEach(func(name, value gjson.Result) bool {
+			if path := jsonpath.Child(parent, name.Str); value.IsObject() && depth < sampledDepth && value.Raw != "{}" {
+				walk(path, value, depth+1)
+			} else {
+				visit(path, value)
+				visited++
+			}
+			return visited < sampledFields
+		})
+	}
+	walk(wholeValue, gjson.ParseBytes(prefix(m.DecodedValue.Data, sampledBytes)), 1)
+}
+
+// Field is a name and a value, both as Safe text.
+type Field struct{ Title, Text string }
+
+// Glance returns a message's first fields, less those that repeat its type, key or time.
+func Glance(m *decode.Message) (fields []Field) {
+	eachField(m, func(path string, value gjson.Result) {
+		var stats fieldStats
+		if stats.add(m, value); stats.asType+stats.asKey+stats.times == 0 {
+			fields = append(fields, Field{Title(path), fieldCell([]byte(value.Raw))})
 		}
-		seen++
-		return seen < sampledFields
 	})
+	return fields
+}
+
+// Title is a JSONPath as people name a field: device.site for $.device.site.
+func Title(path string) string {
+	if path == wholeValue {
+		return "value"
+	}
+	return Safe(strings.TrimPrefix(strings.TrimPrefix(path, wholeValue), "."))
 }
 
 func (s *fieldSurvey) field(path, first string) *fieldStats {
@@ -159,11 +191,14 @@ func (f *fieldStats) score() int {
 
 // isNear reports whether text is a time within a minute of the record's own.
 func isNear(text string, timestamp int64) bool {
-	ms := gjson.Parse(text).Int()
-	if t, err := time.Parse(time.RFC3339, text); err == nil {
+	var ms int64
+	if len(text) == len("1640995200000") {
+		ms, _ = strconv.ParseInt(text, 10, 64)
+	} else if len(text) >= len("2026-03-01T14:05:00Z") && text[len(time.DateOnly)] == 'T' {
+		t, _ := time.Parse(time.RFC3339, text)
 		ms = t.UnixMilli()
 	}
-	return ms > 1e11 && max(ms-timestamp, timestamp-ms) < time.Minute.Milliseconds()
+	return ms > 0 && max(ms-timestamp, timestamp-ms) < time.Minute.Milliseconds()
 }
 
 func one(condition bool) int {
