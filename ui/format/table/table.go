@@ -11,6 +11,8 @@ const (
 	gap = 2
 	// readable is how narrow a column gets before another is left out.
 	readable = 18
+	// ample holds a UUID.
+	ample = 36
 )
 
 // Column describes one column.
@@ -23,6 +25,8 @@ type Column struct {
 	Optional bool
 	// Sparse columns are left out when all their cells are empty.
 	Sparse bool
+	// A Rest column grows only once the others have ample room.
+	Rest bool
 }
 
 // Cell is the content of one cell.
@@ -97,7 +101,7 @@ func (t *Table) fit(wanted []int) []int {
 		for i, column := range t.Columns {
 			least := wanted[i]
 			if !column.Whole && !column.Right {
-				least = min(least, max(readable, min(format.Width(column.Title), 2*readable)))
+				least = min(least, max(readable, min(format.Width(column.Title), ample)))
 			}
 			if column.Optional == optional && least > 0 && (!optional || least+gap <= room) {
 				widths[i], room = least, room-least-gap
@@ -107,15 +111,22 @@ func (t *Table) fit(wanted []int) []int {
 	for room < 0 && t.narrow(widths) {
 		room++
 	}
-	for grew := true; grew; {
-		grew = false
-		for i := range widths {
-			if room > 0 && widths[i] > 0 && widths[i] < wanted[i] {
-				widths[i], room, grew = widths[i]+1, room-1, true
+	room = t.grow(widths, wanted, room, func(i int) bool { return !t.Columns[i].Rest && widths[i] < ample })
+	t.grow(widths, wanted, room, func(int) bool { return true })
+	return widths
+}
+
+// grow shares room evenly between the eligible columns, and returns what is left.
+func (t *Table) grow(widths, wanted []int, room int, eligible func(int) bool) int {
+	for before := -1; room > 0 && room != before; {
+		before = room
+		for i := range t.Columns {
+			if room > 0 && eligible(i) && widths[i] > 0 && widths[i] < wanted[i] {
+				widths[i], room = widths[i]+1, room-1
 			}
 		}
 	}
-	return widths
+	return room
 }
 
 // narrow takes a cell from the widest column that may be cut, or else from the widest.
