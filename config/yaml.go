@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -49,7 +50,7 @@ func (f *File) decode(text string) error {
 // would not read back as the same profiles.
 func (f *File) encode() ([]byte, error) {
 	for _, comments := range []yaml.CommentMap{f.comments, {}} {
-		data, err := yaml.MarshalWithOptions(f, yaml.IndentSequence(true), yaml.WithComment(comments))
+		data, err := yaml.MarshalWithOptions(f, append(yamlStyle(), yaml.WithComment(comments))...)
 		var again File
 		if err == nil && again.decode(string(data)) == nil && again.Default == f.Default &&
 			(len(again.Profiles)+len(f.Profiles) == 0 || reflect.DeepEqual(again.Profiles, f.Profiles)) {
@@ -61,7 +62,16 @@ func (f *File) encode() ([]byte, error) {
 
 // YAML returns the profile as it would stand in the file, secrets included.
 func (p Profile) YAML() ([]byte, error) {
-	return yaml.MarshalWithOptions(p, yaml.IndentSequence(true))
+	return yaml.MarshalWithOptions(p, yamlStyle()...)
+}
+
+func yamlStyle() []yaml.EncodeOption {
+	return []yaml.EncodeOption{yaml.IndentSequence(true), yaml.CustomMarshaler(func(text string) ([]byte, error) {
+		if strings.HasPrefix(text, "?") { // the library leaves this marker unquoted
+			return []byte(strconv.Quote(text)), nil
+		}
+		return yaml.Marshal(text)
+	})}
 }
 
 func syntaxError(err error) error {

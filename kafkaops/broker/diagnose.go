@@ -45,6 +45,12 @@ func (e *ConnectError) Unwrap() error { return e.Err }
 
 var errSilent = errors.New("no answer for " + silenceLimit.String())
 
+// credentialError is a mechanism's failure to get a password or token of its own.
+type credentialError interface {
+	error
+	NoCredentials()
+}
+
 const tlsAlert = 0x15
 
 func (c *Client) diagnoseDial(named string, err error) error {
@@ -120,6 +126,8 @@ func (c *Client) diagnose(named string, err error) error {
 	switch {
 	case errors.Is(err, context.Canceled) || errors.Is(err, net.ErrClosed):
 		return err
+	case errors.As(err, new(credentialError)):
+		failure.Problem, failure.Advice = "there are no credentials to log in with: "+err.Error(), "The broker was not asked."
 	case errors.Is(err, errSilent) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded):
 		failure.Stage, failure.Problem, failure.Final, failure.Err = StageTCP, "it did not answer in time", false, nil
 		failure.Advice = "Check --brokers, and that the broker is healthy and no firewall is in the way."
