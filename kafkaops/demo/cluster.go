@@ -83,7 +83,8 @@ func (c *Cluster) serveKafka(port int) (err error) {
 		return fmt.Errorf("the broker cannot listen: %w", err)
 	}
 	c.onClose(c.kafka.Close)
-	settings := map[string]string{"retention.ms": "-1", "retention.bytes": strconv.Itoa(partitionBytes)}
+	// Memory is given back only a whole segment at a time.
+	settings := map[string]string{"retention.ms": "-1", "retention.bytes": strconv.Itoa(partitionBytes), "segment.bytes": strconv.Itoa(partitionBytes / 4)}
 	for _, t := range allTopics() {
 		if err := c.kafka.CreateTopic(t.name, t.partitions, settings); err != nil {
 			return err

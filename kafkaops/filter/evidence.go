@@ -2,8 +2,6 @@ package filter
 
 import (
 	"bytes"
-	"iter"
-	"math"
 	"unicode/utf8"
 )
 
@@ -36,45 +34,12 @@ func (options anyFound) foundIn(batch []byte) bool {
 	return false
 }
 
-const (
-	sampleSize = 2048
-	maxNeedle  = 48 // a longer text is no rarer than its first bytes
-)
-
-// bytes.Contains is fast only while the needle's first byte is rare, so this
-// jumps between occurrences of whichever byte is rarest in the batch.
-func (text verbatim) foundIn(batch []byte) bool {
-	if len(batch) < 2*sampleSize {
-		return bytes.Contains(batch, text)
-	}
-	if bytes.Contains(batch[:sampleSize/4], text) { // field names and common types end here
-		return true
-	}
-	needle := text[:min(len(text), maxNeedle)]
-	anchor := rarest(needle, batch[len(batch)/2:][:sampleSize])
-	last := len(needle) - 1
-	for start := range positions(batch[anchor:len(batch)-last+anchor], needle[anchor]) {
-		if batch[start] == needle[0] && batch[start+last] == needle[last] && bytes.HasPrefix(batch[start:], needle) {
-			return true
-		}
-	}
-	return false
-}
-
-func rarest(needle, sample []byte) (index int) {
-	fewest := math.MaxInt
-	for i := 0; i < len(needle) && fewest > 0; i++ {
-		if count := bytes.Count(sample, needle[i:i+1]); count < fewest {
-			index, fewest = i, count
-		}
-	}
-	return index
-}
+func (text verbatim) foundIn(batch []byte) bool { return search(batch, text) }
 
 // Most backslashes in a batch are lengths, or escapes of other characters.
 // Only an escape of one of the text's own characters could hide it.
 func (text escapable) foundIn(batch []byte) bool {
-	if verbatim(text).foundIn(batch) {
+	if search(batch, text) {
 		return true
 	}
 	for at := range positions(batch, '\\') {
@@ -94,7 +59,7 @@ func (text escapable) couldHold(r rune) bool {
 }
 
 func (digits numeral) foundIn(batch []byte) bool {
-	if verbatim(digits).foundIn(batch) {
+	if search(batch, digits) {
 		return true
 	}
 	for at := range positions(batch, '.') {
@@ -109,15 +74,4 @@ func (digits numeral) foundIn(batch []byte) bool {
 		}
 	}
 	return false
-}
-
-func positions(data []byte, wanted byte) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for at := 0; ; at++ {
-			skipped := bytes.IndexByte(data[at:], wanted)
-			if at += skipped; skipped < 0 || !yield(at) {
-				return
-			}
-		}
-	}
 }

@@ -223,3 +223,24 @@ func BenchmarkCompile(b *testing.B) {
 		mustCompile(b, Spec{Where: `type == "alert" and ($.reading.value > 90 or header.retry >= 3)`})
 	}
 }
+
+func TestSearchAgreesWithContains(t *testing.T) {
+	g := generator{rand.New(rand.NewPCG(9, 10))}
+	text := func(size int, alphabet string) []byte {
+		letters := make([]byte, size)
+		for i := range letters {
+			letters[i] = alphabet[g.IntN(len(alphabet))]
+		}
+		return letters
+	}
+	for range 2000 {
+		const common = "ab\x00\x01\x80\xff"
+		batch, needle := text(2*sampleSize+g.IntN(70), common), text(1+g.IntN(maxNeedle), g.pick(common, common+"z"))
+		if places := []int{len(batch) - len(needle) - g.IntN(3)*g.IntN(40), g.IntN(len(batch))}; g.IntN(2) == 0 {
+			copy(batch[places[g.IntN(2)]:], needle)
+		}
+		if got := search(batch, needle); got != bytes.Contains(batch, needle) {
+			t.Fatalf("search for %q = %v", needle, got)
+		}
+	}
+}

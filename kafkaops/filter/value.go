@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"strconv"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
+	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
 )
 
 type kind uint8
@@ -34,11 +33,7 @@ func integerValue(n int64) value { return value{kind: kindInteger, integer: n} }
 func jsonValue(raw []byte) value {
 	switch raw[0] {
 	case '"':
-		content := raw[1 : len(raw)-1]
-		if bytes.IndexByte(content, '\\') >= 0 {
-			content = appendUnescaped(make([]byte, 0, len(content)), content)
-		}
-		return value{kind: kindString, text: content}
+		return value{kind: kindString, text: jsontext.Unquote(new([]byte), raw)}
 	case '{':
 		return value{kind: kindObject, text: raw}
 	case '[':
@@ -124,13 +119,14 @@ func compare(a, b value) (order int, ordered bool) {
 	return x.Compare(y), isNumberA && isNumberB
 }
 
-func contains(whole, part value) (found bool) {
+func contains(whole, part value) bool {
 	if whole.kind == kindArray {
-		gjson.ParseBytes(whole.text).ForEach(func(_, element gjson.Result) bool {
-			found = equal(jsonValue(whole.text[element.Index:element.Index+len(element.Raw)]), part)
-			return !found
-		})
-		return found
+		for element := range jsontext.Elements(whole.text) {
+			if equal(jsonValue(element), part) {
+				return true
+			}
+		}
+		return false
 	}
 	switch {
 	case part.kind == kindNull || part.kind == kindInteger:
