@@ -28,20 +28,31 @@ func appendHistorical(dst []byte, historical bool) []byte {
 	return append(strconv.AppendBool(append(dst, `,"isHistorical":`...), historical), '}')
 }
 
-func (o Options) appendMembers(dst []byte, m *decode.Message, valueMember string) []byte {
+// appendMembers is the hot path of an export, so a text key and a JSON value go straight through.
+func (o *Options) appendMembers(dst []byte, m *decode.Message, valueMember string) []byte {
 	dst = append(m.AppendPlace(append(dst, '{')), `,"key":`...)
-	if key := &m.DecodedKey; key.Kind == decode.Null {
+	switch key := &m.DecodedKey; key.Kind {
+	case decode.Null:
 		dst = append(dst, "null"...)
-	} else {
+	case decode.Text:
+		dst = jsontext.AppendString(dst, key.Data)
+	default:
 		dst = appendEncoded(dst, shownPayload(key), `,"keyEncoding":`)
-		dst = appendDecoding(dst, key, `,"keySchema":`, `,"keyDecodeError":`, `,"keyValidationError":`)
+	}
+	if hasDecoding(&m.DecodedKey) {
+		dst = appendDecoding(dst, &m.DecodedKey, `,"keySchema":`, `,"keyDecodeError":`, `,"keyValidationError":`)
 	}
 	dst = append(jsontext.AppendString(append(dst, `,"messageType":`...), m.Type), valueMember...)
-	if value := &m.DecodedValue; value.Kind == decode.Null {
+	switch value := &m.DecodedValue; {
+	case value.Kind == decode.Null:
 		dst = append(dst, `null,"tombstone":true`...)
-	} else {
+	case value.Kind == decode.JSON && o.Decoded():
+		dst = jsontext.AppendValue(dst, value.Data)
+	default:
 		dst = appendEncoded(dst, o.value(m), `,"valueEncoding":`)
-		dst = appendDecoding(dst, value, `,"schema":`, `,"decodeError":`, `,"validationError":`)
+	}
+	if hasDecoding(&m.DecodedValue) {
+		dst = appendDecoding(dst, &m.DecodedValue, `,"schema":`, `,"decodeError":`, `,"validationError":`)
 	}
 	if m.Redacted {
 		dst = append(dst, `,"redacted":true`...)
@@ -53,6 +64,8 @@ func appendEncoded(dst []byte, s shown, encodingMember string) []byte {
 	dst = s.appendJSON(dst)
 	return appendIfSet(dst, encodingMember, s.encoding)
 }
+
+func hasDecoding(p *decode.Payload) bool { return p.Schema != nil || p.DecodeError != "" || p.Violation != "" }
 
 func appendDecoding(dst []byte, p *decode.Payload, schemaMember, errorMember, violationMember string) []byte {
 	if p.Schema != nil {
@@ -79,7 +92,7 @@ func AppendSchema(dst []byte, s *decode.Schema) []byte {
 }
 
 // fewHeaders is how many names are quicker to compare with each other than to hash.
-const fewHeaders = 16
+const fewHeaders = 12
 
 func appendHeaders(dst []byte, headers record.Headers) []byte {
 	if len(headers) == 0 {

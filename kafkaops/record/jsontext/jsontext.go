@@ -45,29 +45,27 @@ func AppendByte(dst []byte, b byte) []byte {
 // spelled out as AppendByte does.
 func AppendString[T string | []byte](dst []byte, text T) []byte {
 	dst = append(dst, '"')
-	copied := 0
-	for at := 0; at < len(text); {
+	for at := 0; at < len(text); at++ {
 		b := text[at]
-		if b-0x20 < 0x7f-0x20 && b != '"' && b != '\\' {
-			at++
-			continue
-		}
-		dst = append(dst, text[copied:at]...)
-		copied = at
-		if b == '"' || b == '\\' {
-			dst = append(dst, '\\')
-			at++
+		if b-0x20 < 0x7f-0x20 {
+			if b == '"' || b == '\\' {
+				dst = append(dst, '\\')
+			}
+			dst = append(dst, b)
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(string(text[at:min(at+utf8.UTFMax, len(text))]))
-		at += size
-		if r == utf8.RuneError && size == 1 {
-			dst, copied = AppendByte(append(dst, '\\'), b), at
-		} else if Control(r) {
-			dst, copied = AppendEscape(dst, r), at
+		switch {
+		case r == utf8.RuneError && size == 1:
+			dst = AppendByte(append(dst, '\\'), b)
+		case Control(r):
+			dst = AppendEscape(dst, r)
+		default:
+			dst = utf8.AppendRune(dst, r)
 		}
+		at += size - 1
 	}
-	return append(append(dst, text[copied:]...), '"')
+	return append(dst, '"')
 }
 
 // AppendValue appends valid one-line JSON, escaping the controls that JSON
@@ -87,16 +85,22 @@ func AppendValue(dst, json []byte) []byte {
 // plainPrefix counts the leading bytes below DEL.
 func plainPrefix(data []byte) int {
 	rest := data
-	for ; len(rest) >= 16; rest = rest[16:] {
-		a, b := binary.LittleEndian.Uint64(rest), binary.LittleEndian.Uint64(rest[8:])
-		if (a|(a+ones)|b|(b+ones))&highs != 0 {
-			break
-		}
+	for len(rest) >= 16 && plainWords(rest) {
+		rest = rest[16:]
+	}
+	if len(rest) < 16 && len(data) >= 16 && plainWords(data[len(data)-16:]) {
+		return len(data)
 	}
 	for len(rest) > 0 && rest[0] < 0x7f {
 		rest = rest[1:]
 	}
 	return len(data) - len(rest)
+}
+
+// plainWords reports whether the first 16 bytes are all below DEL.
+func plainWords(data []byte) bool {
+	a, b := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[8:])
+	return (a|(a+ones)|b|(b+ones))&highs == 0
 }
 
 // AppendBase64 appends bytes as {"base64":"..."}.
