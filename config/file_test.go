@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -159,4 +160,17 @@ func FuzzProfileFile(f *testing.F) {
 			t.Errorf("accepted version %d", file.Version)
 		}
 	})
+}
+
+func TestEditsAtOnceAreAllKept(t *testing.T) {
+	env := environment(t, "")
+	var editors sync.WaitGroup
+	for _, name := range strings.Split("abcdefgh", "") {
+		editors.Go(func() {
+			_, err := Edit(env, func(file *File) error { return file.Set(name, Profile{Brokers: List{name}}) })
+			equal(t, err, nil)
+		})
+	}
+	editors.Wait()
+	equal(t, strings.Join(must(Load(env))(t).Names(), ""), "abcdefgh")
 }

@@ -149,6 +149,10 @@ func (p Profile) Masked() Profile {
 	for _, address := range []*string{&p.Registry.URL, &p.SASL.OAuth.TokenURL, &p.Registry.OAuth.TokenURL} {
 		*address = maskURL(*address)
 	}
+	p.Brokers = slices.Clone(p.Brokers)
+	for i, address := range p.Brokers {
+		p.Brokers[i] = maskURL(address)
+	}
 	p.Registry.Headers = maps.Clone(p.Registry.Headers)
 	for name := range p.Registry.Headers {
 		p.Registry.Headers[name] = mask

@@ -40,23 +40,14 @@ func readPEM(data []byte, keyPassword Password) (contents, error) {
 }
 
 func readKey(block *pem.Block, password Password) (crypto.PrivateKey, error) {
-	legacy := block.Headers["DEK-Info"] != ""
-	if !legacy && block.Type != "ENCRYPTED PRIVATE KEY" {
+	if block.Headers["DEK-Info"] == "" && block.Type != "ENCRYPTED PRIVATE KEY" {
 		return parseKey(block.Bytes)
 	}
 	secret, err := password(true)
 	if err != nil {
 		return nil, err
 	}
-	var key crypto.PrivateKey
-	if legacy {
-		var der []byte
-		if der, err = x509.DecryptPEMBlock(block, []byte(secret)); err == nil { //nolint:staticcheck // weak, but users have such keys
-			key, err = parseKey(der)
-		}
-	} else {
-		key, err = pkcs8.ParsePKCS8PrivateKey(block.Bytes, []byte(secret))
-	}
+	key, err := decryptKey(block, secret)
 	if err != nil && strings.Contains(err.Error(), "supported") {
 		return nil, fmt.Errorf("%w: encrypt the key anew with `openssl pkcs8 -topk8 -v2 aes256`", err)
 	}
@@ -64,6 +55,22 @@ func readKey(block *pem.Block, password Password) (crypto.PrivateKey, error) {
 		return nil, errPassword
 	}
 	return key, nil
+}
+
+func decryptKey(block *pem.Block, password string) (crypto.PrivateKey, error) {
+	var der []byte
+	var err error
+	if key, ok := parseTripleDESKey(block.Bytes); ok {
+		der, err = key.decrypt(password)
+	} else if block.Type == "ENCRYPTED PRIVATE KEY" {
+		return pkcs8.ParsePKCS8PrivateKey(block.Bytes, []byte(password))
+	} else {
+		der, err = x509.DecryptPEMBlock(block, []byte(password)) //nolint:staticcheck // weak, but users have such keys
+	}
+	if err != nil {
+		return nil, err
+	}
+	return parseKey(der)
 }
 
 func parseKey(der []byte) (crypto.PrivateKey, error) {
