@@ -17,7 +17,7 @@ import (
 )
 
 // partitionBytes bounds a demo that runs for days.
-const partitionBytes = 4 << 20
+const partitionBytes = 2 << 20
 
 // Options say how to start the demo. A port of 0 is any free one.
 type Options struct {

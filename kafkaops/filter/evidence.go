@@ -64,11 +64,12 @@ func (digits numeral) foundIn(batch []byte) bool {
 	}
 	for at := range positions(batch, '.') {
 		before, after := batch[:at], batch[at+1:]
-		if len(after) == 0 {
-			break
+		if len(before) == 0 || len(after) == 0 {
+			continue
 		}
 		for split := 1; split < len(digits); split++ {
-			if digits[split] == after[0] && bytes.HasSuffix(before, digits[:split]) && bytes.HasPrefix(after, digits[split:]) {
+			if digits[split-1] == before[at-1] && digits[split] == after[0] &&
+				bytes.HasSuffix(before, digits[:split]) && bytes.HasPrefix(after, digits[split:]) {
 				return true
 			}
 		}

@@ -1,6 +1,8 @@
 package filter
 
 import (
+	"slices"
+
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
 	"github.com/ktrawl/ktrawl/kafkaops/record"
@@ -56,12 +58,7 @@ func (o *operand) isNumeric() bool { return fromPartition <= o.source && o.sourc
 func (o *operand) some(v *decode.View, test func(value) bool) bool {
 	switch o.source {
 	case fromConstants:
-		for _, constant := range o.constants {
-			if test(constant) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(o.constants, test)
 	case fromKey:
 		return test(keyValue(v.Key()))
 	case fromType:

@@ -2,7 +2,6 @@ package filter
 
 import (
 	"bytes"
-	"encoding/binary"
 	"iter"
 	"math"
 )
@@ -10,62 +9,36 @@ import (
 const (
 	sampleSize = 2048
 	maxNeedle  = 32 // a longer text is no rarer than its first bytes
-	// A byte that comes less often than this in a sample is worth jumping to.
-	rareCount = 12
 )
 
 // search reports whether a batch may hold the text. bytes.Contains is fast
-// only while the first byte is rare, so this looks for the rarest ones.
+// only while the first byte is rare, so this jumps between occurrences of
+// whichever byte is rarest in the batch.
 func search(batch, text []byte) bool {
-	if len(batch) < 2*sampleSize || len(text) < 2 {
+	if len(batch) < 2*sampleSize {
 		return bytes.Contains(batch, text)
 	}
 	if bytes.Contains(batch[:sampleSize/4], text) { // field names and common types end here
 		return true
 	}
 	needle := text[:min(len(text), maxNeedle)]
-	first, second, count := twoRarest(needle, batch[len(batch)/2:][:sampleSize])
-	if count >= rareCount {
-		return searchByPair(batch, needle, first, second)
-	}
-	for start := range positions(batch[first:len(batch)-len(needle)+1+first], needle[first]) {
-		if batch[start+second] == needle[second] && bytes.HasPrefix(batch[start:], needle) {
+	anchor, last := rarest(needle, batch[len(batch)/2:][:sampleSize]), len(needle)-1
+	for start := range positions(batch[anchor:len(batch)-last+anchor], needle[anchor]) {
+		if batch[start] == needle[0] && batch[start+last] == needle[last] && bytes.HasPrefix(batch[start:], needle) {
 			return true
 		}
 	}
 	return false
 }
 
-// twoRarest returns two places in the needle, and how often the byte at the first is in the sample.
-func twoRarest(needle, sample []byte) (first, second, fewest int) {
-	fewest, nextFewest := math.MaxInt, math.MaxInt
-	for i := range needle {
+func rarest(needle, sample []byte) (index int) {
+	fewest := math.MaxInt
+	for i := 0; i < len(needle) && fewest > 0; i++ {
 		if count := bytes.Count(sample, needle[i:i+1]); count < fewest {
-			first, second, fewest, nextFewest = i, first, count, fewest
-		} else if count < nextFewest {
-			second, nextFewest = i, count
+			index, fewest = i, count
 		}
 	}
-	return first, second, fewest
-}
-
-// searchByPair tests 32 starting places at a time for two of the needle's
-// bytes, since a pair is rare even where no single byte is.
-func searchByPair(batch, needle []byte, first, second int) bool {
-	const stride, lowBits, highBits = 32, 0x0101010101010101, 0x8080808080808080
-	wantFirst, wantSecond := uint64(needle[first])*lowBits, uint64(needle[second])*lowBits
-	start := 0
-	for ; start+stride+len(needle) <= len(batch); start += stride {
-		a, b := (*[stride]byte)(batch[start+first:]), (*[stride]byte)(batch[start+second:])
-		zeroBytes := func(i int) uint64 {
-			differences := (binary.LittleEndian.Uint64(a[i:]) ^ wantFirst) | (binary.LittleEndian.Uint64(b[i:]) ^ wantSecond)
-			return (differences - lowBits) &^ differences
-		}
-		if (zeroBytes(0)|zeroBytes(8)|zeroBytes(16)|zeroBytes(24))&highBits != 0 && bytes.Contains(batch[start:start+stride+len(needle)], needle) {
-			return true
-		}
-	}
-	return bytes.Contains(batch[start:], needle)
+	return index
 }
 
 func positions(data []byte, wanted byte) iter.Seq[int] {
