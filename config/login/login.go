@@ -20,8 +20,9 @@ type CredentialError struct{ Err error }
 func (e *CredentialError) Error() string { return e.Err.Error() }
 func (e *CredentialError) Unwrap() error { return e.Err }
 
-// NoCredentials lets callers recognise the error without importing this package.
-func (e *CredentialError) NoCredentials() {}
+// CredentialsRefused reports that asking again cannot help. Callers also
+// recognise the error by this method, without importing the package.
+func (e *CredentialError) CredentialsRefused() bool { return errors.Is(e.Err, errClientRefused) }
 
 // The mechanisms that take a user name and a password.
 const (

@@ -20,6 +20,8 @@ import (
 // long enough for a burst of connections to share it.
 const unknownLifetime = 10 * time.Second
 
+var errClientRefused = errors.New("check the OAuth client id, secret and scope")
+
 // Issuer returns a new token, and when it expires if it knows.
 type Issuer func(context.Context) (token string, expiry time.Time, err error)
 
@@ -68,8 +70,12 @@ func ClientCredentials(config *clientcredentials.Config, client *http.Client, ho
 	return func(ctx context.Context) (string, time.Time, error) {
 		token, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
 		if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // its body may echo the request
-			return "", time.Time{}, fmt.Errorf("the token endpoint at %s answered %d %s: check the OAuth client id, secret and scope",
-				host, refusal.Response.StatusCode, http.StatusText(refusal.Response.StatusCode))
+			status := refusal.Response.StatusCode
+			err = fmt.Errorf("the token endpoint at %s answered %d %s", host, status, http.StatusText(status))
+			if status < http.StatusInternalServerError && status != http.StatusTooManyRequests {
+				err = fmt.Errorf("%w: %w", err, errClientRefused)
+			}
+			return "", time.Time{}, err
 		}
 		if failure, ok := errors.AsType[*url.Error](err); ok {
 			err = failure.Err

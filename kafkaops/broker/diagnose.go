@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -10,9 +11,12 @@ import (
 	"net"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
+	"time"
 
 	"github.com/segmentio/kafka-go"
+	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 // Stage is a step of connecting.
@@ -48,7 +52,7 @@ var errSilent = errors.New("no answer for " + silenceLimit.String())
 // credentialError is a mechanism's failure to get a password or token of its own.
 type credentialError interface {
 	error
-	NoCredentials()
+	CredentialsRefused() bool
 }
 
 const tlsAlert = 0x15
@@ -118,16 +122,18 @@ func (c *Client) diagnoseGreeting(named string, received []byte, err error) erro
 }
 
 // diagnose explains a failure to get a connection ready for requests.
-func (c *Client) diagnose(named string, err error) error {
+func (c *Client) diagnose(ctx context.Context, named string, err error) error {
 	if failure, ok := errors.AsType[*ConnectError](err); ok {
 		return failure
 	}
 	failure := &ConnectError{Stage: StageLogin, Address: named, Final: true, Err: err}
+	missing, noCredentials := errors.AsType[credentialError](err)
 	switch {
 	case errors.Is(err, context.Canceled) || errors.Is(err, net.ErrClosed):
 		return err
-	case errors.As(err, new(credentialError)):
-		failure.Problem, failure.Advice = "there are no credentials to log in with: "+err.Error(), "The broker was not asked."
+	case noCredentials:
+		failure.Problem, failure.Final = missing.Error(), missing.CredentialsRefused()
+		failure.Advice = "No login was tried."
 	case errors.Is(err, errSilent) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded):
 		failure.Stage, failure.Problem, failure.Final, failure.Err = StageTCP, "it did not answer in time", false, nil
 		failure.Advice = "Check --brokers, and that the broker is healthy and no firewall is in the way."
@@ -136,12 +142,15 @@ func (c *Client) diagnose(named string, err error) error {
 		failure.Advice = "Check the username, the password or token, and --sasl-mechanism."
 	case errors.Is(err, kafka.UnsupportedSASLMechanism):
 		failure.Problem = "it does not offer the SASL mechanism " + c.config.SASL.Name()
-		failure.Advice = "Set --sasl-mechanism to one that it does."
+		failure.Advice = "Set --sasl-mechanism to " + cmp.Or(c.offeredMechanisms(ctx, named), "one that it does") + "."
 	case errors.Is(err, kafka.IllegalSASLState):
 		failure.Problem, failure.Advice = "the port does not use SASL", "Drop the login settings, or use the SASL port."
 	case hungUp(err) && c.config.SASL == nil:
 		failure.Problem, failure.Final = "it hung up on the first request, as a port that needs a SASL login does", false
 		failure.Advice = "Pass --sasl-mechanism and --username, or a client file with -F."
+		if offered := c.offeredMechanisms(ctx, named); offered != "" {
+			failure.Problem, failure.Final = "the port needs a SASL login, with "+offered, true
+		}
 	case hungUp(err):
 		failure.Problem, failure.Final = "it hung up during the SASL login", false
 		failure.Advice = "Check the username, the password or token, and --sasl-mechanism."
@@ -152,6 +161,26 @@ func (c *Client) diagnose(named string, err error) error {
 		failure.Advice = "Check that this is a Kafka port."
 	}
 	return failure
+}
+
+// offeredMechanisms asks a broker which SASL mechanisms it has, which kafka-go
+// does not pass on. It returns "" if the broker does not say.
+func (c *Client) offeredMechanisms(ctx context.Context, addresses string) string {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	first, _, _ := strings.Cut(addresses, ",")
+	conn, err := c.dial(ctx, "tcp", first)
+	if err != nil {
+		return ""
+	}
+	defer conn.Close()
+	reply := &kmsg.SASLHandshakeResponse{Version: 1}
+	ask := &exchange{ctx: ctx, formatter: c.formatter,
+		requests: []kmsg.Request{&kmsg.SASLHandshakeRequest{Version: 1}}, responses: []kmsg.Response{reply}}
+	if _, err := ask.RawExchange(conn); err != nil || reply.ErrorCode != int16(kafka.UnsupportedSASLMechanism) {
+		return ""
+	}
+	return strings.Join(reply.SupportedMechanisms, " or ")
 }
 
 func hungUp(err error) bool {

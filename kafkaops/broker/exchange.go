@@ -88,7 +88,7 @@ func (c *Client) run(ctx context.Context, node int32, e *exchange) ([]kmsg.Respo
 	if e.node == AnyNode {
 		c.retire(current)
 	}
-	return nil, c.diagnose(current.address(node), err)
+	return nil, c.diagnose(ctx, current.address(node), err)
 }
 
 func (e *exchange) ApiKey() protocol.ApiKey { return protocol.ApiKey(e.requests[0].Key()) } //nolint:revive // kafka-go's name

@@ -77,7 +77,7 @@ func (c *Client) open(ctx context.Context, addresses []string) (*session, error)
 		if limited.Err() != nil {
 			err = context.Cause(limited)
 		}
-		return nil, c.diagnose(opened.bootstrap.String(), err)
+		return nil, c.diagnose(ctx, opened.bootstrap.String(), err)
 	}
 	for _, node := range reply.(*metadata.Response).Brokers {
 		opened.nodes[node.NodeID] = address(node.Host, node.Port)
