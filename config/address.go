@@ -37,6 +37,9 @@ func splitAddress(address string) (host, port string, err error) {
 	if strings.ContainsAny(address, "@=") {
 		return "", "", errors.New("an address is host:port, with no user or password in it")
 	}
+	if strings.Contains(address, "#") {
+		return "", "", errors.New("an address has # in it: put comments on lines of their own")
+	}
 	if ip, err := netip.ParseAddr(strings.Trim(address, "[]")); err == nil {
 		return ip.String(), "", nil
 	}

@@ -35,19 +35,13 @@ func ReadClientFile(path string) (Profile, error) {
 	return p, nil
 }
 
-// Import returns a profile that refers to a client file. The file's secrets stay in it.
-func Import(path string) (Profile, error) {
-	p, err := Flags{ClientConfig: path}.Settings()
-	if err == nil {
-		_, err = p.Expanded()
-	}
-	return p, err
-}
-
 func parseClientFile(text string) (Profile, error) {
 	s, err := parseSettings(text)
 	if err != nil {
 		return Profile{}, err
+	}
+	if len(s) == 0 {
+		return Profile{}, errors.New("the file has no settings")
 	}
 	if err := s.refuseUnsupported(); err != nil {
 		return Profile{}, err
@@ -84,7 +78,7 @@ func (s settings) protocol() (string, error) {
 		}
 		return "PLAINTEXT", nil
 	}
-	return "", errors.New("security.protocol must be SASL_SSL, SSL, SASL_PLAINTEXT or PLAINTEXT, with nothing after it on the line")
+	return "", errors.New("security.protocol must be SASL_SSL, SSL, SASL_PLAINTEXT or PLAINTEXT, with no quotes and no comment after it")
 }
 
 // refuseUnsupported names the first setting that would otherwise be dropped at a cost in security.

@@ -114,6 +114,8 @@ func TestClientFileNeverDowngrades(t *testing.T) {
 		"security.protocol=SSL\nssl.crl.location=a":                         "ssl.crl.location is not supported",
 		"security.protocol=SSL\nssl.keystore.type=PKCS11":                   "ssl.keystore.type",
 		"spring.kafka.security.protocol=SSL":                                "have a prefix",
+		"bootstrap.servers=a:1 # prod":                                      "put comments on lines of their own",
+		"# nothing\n":                                                       "no settings",
 		"consumer.security.protocol=SSL":                                    "have a prefix",
 		sasl + "config.providers=file\nssl.key.password=${file:a:hunter2}":  "config provider",
 		sasl + "sasl.mechanism=PLAIN\nsasl.login.callback.handler.class=My": "cannot run",
@@ -137,7 +139,7 @@ func TestImportLeavesSecretsInTheirFile(t *testing.T) {
 	path := pki.File(t, javaFile+"ssl.truststore.location=ca.pem\n")
 	ca := filepath.Join(filepath.Dir(path), "ca.pem")
 	equal(t, os.WriteFile(ca, nil, 0o600), nil)
-	imported := must(Import(path))(t)
+	imported := must(Flags{ClientConfig: path}.Settings())(t)
 	equal(t, imported, Profile{ClientConfig: path})
 	equal(t, must(imported.Expanded())(t).TLS.CA, ca)
 }
