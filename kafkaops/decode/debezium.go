@@ -27,7 +27,7 @@ func (v *View) debeziumOperation(members *jsontext.Scanner) string {
 	if members == nil {
 		return ""
 	}
-	if members.Has(jsontext.Schema) && members.Has(jsontext.Payload) {
+	if v.value.binding == nil && members.Has(jsontext.Schema) && members.Has(jsontext.Payload) {
 		// Kafka Connect's JSON converter wraps the event together with its schema.
 		v.spare.Scan(members.Value(jsontext.Payload))
 		members = &v.spare

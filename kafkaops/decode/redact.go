@@ -8,6 +8,7 @@ import (
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/decode/protobuf"
 )
 
 const (
@@ -38,26 +39,12 @@ func (m masks) mayCover(rule typeRule) bool {
 		return len(m) > 0 && (rule.source == fromPath || rule.source == fromKey)
 	}
 	return slices.ContainsFunc(m, func(path *jsonpath.Path) bool {
-		return hasFilter(path) || path.First([]byte(typeFields)) != nil
+		return strings.Contains(path.String(), "?") || path.First([]byte(typeFields)) != nil
 	})
 }
 
-func hasFilter(path *jsonpath.Path) bool { return strings.Contains(path.String(), "?") }
-
-// apply masks every selected node. Filters go first, so that they do not test
-// a field that another path has just masked.
 func (m masks) apply(json []byte) (result []byte, masked bool) {
-	for _, filters := range [...]bool{true, false} {
-		for _, path := range m {
-			if hasFilter(path) != filters {
-				continue
-			}
-			if replaced, found := path.Replace(json, []byte(maskJSON)); found {
-				json, masked = replaced, true
-			}
-		}
-	}
-	return json, masked
+	return jsonpath.ReplaceAll(m, json, []byte(maskJSON))
 }
 
 // mayHideIn reports whether text that is not JSON could hold a masked field:
@@ -78,6 +65,11 @@ func (m masks) mayHideIn(text []byte) bool {
 // maskValue masks a value in place, and reports whether it hid anything.
 func (v *View) maskValue(p *Payload) (masked bool) {
 	switch m := v.decoder.masks; {
+	case p.Kind == JSON && p.Data[0] == '"' && m.mayHideIn(p.Data[1:len(p.Data)-1]):
+		p.Data, masked = []byte(maskJSON), true // JSON that was encoded twice, perhaps
+	case p.Kind == JSON && p.Schema != nil && bytes.Contains(p.Data, []byte(protobuf.UnknownMember)):
+		unexplained, _ := jsonpath.Compile("$..['" + protobuf.UnknownMember + "']")
+		p.Data, masked = append(slices.Clip(m), unexplained).apply(p.Data)
 	case p.Kind == JSON:
 		p.Data, masked = m.apply(p.Data)
 	case p.Kind == Binary || p.Kind == Text && m.mayHideIn(p.Data):
@@ -94,7 +86,7 @@ func (v *View) maskKey(p *Payload) bool {
 	if len(v.decoder.masks) == 0 {
 		return false
 	}
-	if p.DecodeError != "" || p.Kind == JSON && p.Data[0] == '{' {
+	if p.DecodeError != "" || p.Kind == JSON && (p.Data[0] == '{' || p.Data[0] == '[') {
 		return v.maskValue(p)
 	}
 	if p.Kind != Text || !bytes.HasPrefix(p.Data, []byte("{")) || !v.spare.Scan(p.Data) {

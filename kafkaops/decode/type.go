@@ -2,11 +2,8 @@ package decode
 
 import (
 	"encoding/base64"
-	"fmt"
-	"strings"
 	"unicode/utf8"
 
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
 	"github.com/ktrawl/ktrawl/kafkaops/record"
 )
@@ -16,69 +13,6 @@ const (
 	Unknown   = "unknown"
 	Tombstone = "tombstone"
 )
-
-type typeSource uint8
-
-const (
-	fromRule typeSource = iota
-	fromPath
-	fromHeader
-	fromKey
-	fromSchema
-)
-
-// typeRule is a parsed Options.TypeFrom.
-type typeRule struct {
-	source typeSource
-	path   *jsonpath.Path
-	header string
-}
-
-func parseTypeRule(text string) (typeRule, error) {
-	text = strings.TrimSpace(text)
-	word, header, _ := strings.Cut(text, ":")
-	header = strings.TrimSpace(header)
-	switch {
-	case text == "":
-		return typeRule{}, nil
-	case strings.EqualFold(text, "key"):
-		return typeRule{source: fromKey}, nil
-	case strings.EqualFold(text, "schema"):
-		return typeRule{source: fromSchema}, nil
-	case strings.EqualFold(word, "header") && header != "":
-		return typeRule{source: fromHeader, header: header}, nil
-	case text[0] == '$':
-		path, err := jsonpath.Compile(text)
-		if err != nil {
-			return typeRule{}, fmt.Errorf("--type-from: %w", err)
-		}
-		return typeRule{source: fromPath, path: path}, nil
-	}
-	return typeRule{}, fmt.Errorf("--type-from %q: use a JSONPath such as $.event.name, header:NAME, key or schema", text)
-}
-
-// literalFor is false when the record's type would be shown in base64.
-func (t typeRule) literalFor(r *record.Record) bool {
-	switch t.source {
-	case fromKey:
-		return utf8.Valid(r.Key)
-	case fromHeader:
-		value, _ := r.Headers.Last(t.header)
-		return utf8.Valid(value)
-	}
-	return true
-}
-
-// LiteralType reports whether a message of this type must spell the name
-// somewhere. It is false for the names that the rule makes up.
-func LiteralType(name string) bool {
-	for _, code := range []byte(operationCodes) {
-		if name == operationName(code) {
-			return false
-		}
-	}
-	return name != Unknown && name != Tombstone && name != maskText
-}
 
 // Type returns the message's type, which is never empty and never reveals a
 // masked field.
@@ -111,7 +45,7 @@ func (v *View) findType() []byte {
 		v.maskKey(&key)
 		return v.payloadName(key)
 	case fromSchema:
-		return v.recordName()
+		return v.schemaTitle()
 	}
 	return v.typeByRule()
 }
@@ -139,20 +73,30 @@ func (v *View) typeByRule() []byte {
 
 // typeJSON returns as much of the value as the type needs, or nil.
 func (v *View) typeJSON() []byte {
-	value := *v.Value()
-	if value.Kind != JSON {
+	value := &v.value
+	if v.classify(value); value.binding != nil && !v.decoder.masksType {
+		if json, done := v.project(value); done {
+			return json
+		}
+	}
+	payload := *v.Value()
+	if payload.Kind != JSON {
 		return nil
 	}
 	if v.decoder.masksType {
-		v.maskValue(&value)
+		v.maskValue(&payload)
 	}
-	return value.Data
+	return payload.Data
 }
 
 // typeMembers returns a scan of typeJSON, or nil.
 func (v *View) typeMembers() *jsontext.Scanner {
-	if v.classifyValue(); v.value.scanned && !v.decoder.masksType {
-		return &v.scanner
+	value := &v.value
+	if v.classify(value); value.scanner.Shaping && value.binding != nil && v.Value().Kind == JSON {
+		value.members() // the shape will need it anyway
+	}
+	if value.scanned && !v.decoder.masksType {
+		return &value.scanner
 	}
 	if json := v.typeJSON(); json != nil && v.spare.Scan(json) {
 		return &v.spare
@@ -160,7 +104,20 @@ func (v *View) typeMembers() *jsontext.Scanner {
 	return nil
 }
 
-func (v *View) recordName() []byte { return nil }
+// recordName is that of an Avro or Protobuf value that typeJSON could decode.
+func (v *View) recordName() []byte {
+	if v.value.binding == nil {
+		return nil
+	}
+	return v.value.binding.name
+}
+
+func (v *View) schemaTitle() []byte {
+	if v.typeJSON(); v.value.jsonSchema != nil {
+		return v.madeUp(v.value.jsonSchema.schema.Name)
+	}
+	return v.recordName()
+}
 
 // headerType applies the rule's headers in order of priority.
 func headerType(headers record.Headers) []byte {

@@ -22,22 +22,10 @@ type View struct {
 	names      map[string]string
 	message    Message
 
-	scanner jsontext.Scanner // holds the value's members once value.scanned
-	spare   jsontext.Scanner
-}
-
-// part is the state of a key or a value.
-type part struct {
-	payload Payload
-	progress
-	buffer []byte
-}
-
-type progress struct {
-	classified bool // payload has its Kind, and Data that may not be compact
-	built      bool // payload is final
-	scanned    bool
-	failed     bool
+	projection []byte // the few fields of a binary value that give its type
+	spare      jsontext.Scanner
+	codecs     map[schemaName]*codec
+	bindings   map[bindingKey]*binding
 }
 
 // Reset points the view at another record.
@@ -53,53 +41,24 @@ func (v *View) Record() *record.Record { return v.record }
 func (v *View) Undecodable() bool { return v.key.failed || v.value.failed }
 
 // Key returns the decoded key. Only a schema or a format makes it JSON.
-func (v *View) Key() *Payload {
-	if !v.key.built {
-		v.key.payload, v.key.built = rawPayload(v.record.Key), true
-	}
-	return &v.key.payload
-}
+func (v *View) Key() *Payload { return v.build(&v.key) }
 
 // Value returns the decoded value, with nothing masked.
-func (v *View) Value() *Payload {
-	value := &v.value
-	if !value.built {
-		v.classifyValue()
-		if value.scanned && !v.scanner.Compact() {
-			value.buffer = jsontext.AppendCompact(value.buffer[:0], value.payload.Data)
-			value.payload.Data = value.buffer
-		}
-		value.built = true
-	}
-	return &value.payload
-}
-
-func (v *View) classifyValue() {
-	value := &v.value
-	if value.classified {
-		return
-	}
-	value.classified = true
-	if json := trimByteOrderMark(v.record.Value); v.scanner.Scan(json) {
-		value.payload, value.scanned = Payload{Kind: JSON, Data: json}, true
-	} else {
-		value.payload = rawPayload(v.record.Value)
-	}
-}
+func (v *View) Value() *Payload { return v.build(&v.value) }
 
 // Shape is equal for values with the same field names, nesting and kinds.
 func (v *View) Shape() uint64 {
-	// Once asked, the pass that finds the type works out the shape as well.
-	wasShaping := v.scanner.Shaping
-	v.scanner.Shaping = true
-	v.classifyValue()
-	if v.value.payload.Kind != JSON {
-		return uint64(v.value.payload.Kind)
+	value := &v.value
+	if !value.scanner.Shaping {
+		// From now on the pass that finds the type works out the shape as well.
+		if value.scanner.Shaping = true; value.scanned {
+			value.scanner.Scan(value.payload.Data)
+		}
 	}
-	if !wasShaping {
-		v.scanner.Scan(v.value.payload.Data)
+	if v.classify(value); !value.scanned && v.Value().Kind != JSON {
+		return uint64(value.payload.Kind)
 	}
-	return v.scanner.Shape()
+	return value.members().Shape()
 }
 
 // Borrow returns the whole message, masked. It is valid until the next Reset.
@@ -140,9 +99,6 @@ func (v *View) intern(name []byte, previous string) string {
 	text, known := v.names[string(name)]
 	if !known {
 		if text = string(name); len(v.names) < maxNames && len(text) <= maxLength {
-			if v.names == nil {
-				v.names = map[string]string{}
-			}
 			v.names[text] = text
 		}
 	}

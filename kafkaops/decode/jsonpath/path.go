@@ -113,14 +113,19 @@ func (p *Path) First(json []byte) (first []byte) {
 // Replace returns a copy of json in which every selected node is replaced, or
 // json itself and false when nothing is selected. A name that an object
 // repeats is replaced each time, so that masking leaves no copy behind.
-func (p *Path) Replace(json, with []byte) ([]byte, bool) {
+func (p *Path) Replace(json, with []byte) ([]byte, bool) { return ReplaceAll([]*Path{p}, json, with) }
+
+// ReplaceAll is Replace for several paths, each of which sees the original json.
+func ReplaceAll(paths []*Path, json, with []byte) ([]byte, bool) {
 	type span struct{ start, end int }
 	var spans []span
 	root := parse(json)
-	walk(p.query.segments, root, root, func(found node) bool {
-		spans = append(spans, span{found.Index, found.Index + len(found.Raw)})
-		return true
-	})
+	for _, p := range paths {
+		walk(p.query.segments, root, root, func(found node) bool {
+			spans = append(spans, span{found.Index, found.Index + len(found.Raw)})
+			return true
+		})
+	}
 	if len(spans) == 0 {
 		return json, false
 	}

@@ -1,0 +1,124 @@
+package decode
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ktrawl/ktrawl/kafkaops/decode/registry"
+)
+
+// maxGuesses bounds the lookups that binary keys and values can cause by
+// happening to start like a frame.
+const maxGuesses = 32
+
+// detectFrame classifies a part that names a registry schema, and reports
+// whether it does.
+func (v *View) detectFrame(p *part) bool {
+	var f frame
+	found, err := f.read(v.record, p.isKey)
+	if !found {
+		return false
+	}
+	if err != nil {
+		v.reject(p, nil, err)
+		return true
+	}
+	// A long or a UUID can start like a frame. Only a clean decode proves otherwise.
+	size := len(v.record.Key)
+	doubtful := p.isKey && !f.inHeader && (size == 8 || size == 16)
+	unlikely := f.name.id >= likelyIDs
+	if v.decoder.registry == nil {
+		return !doubtful && !unlikely && v.withoutRegistry(p, &f)
+	}
+	if c, err := v.codecFor(p, f.name, doubtful || unlikely); err != nil {
+		v.reject(p, nil, err)
+	} else {
+		v.open(p, c, &f)
+	}
+	if doubtful && (p.failed || p.binding != nil && p.binding.transcoder.Validate(p.body) != nil) {
+		p.progress = progress{classified: true}
+		return false
+	}
+	return true
+}
+
+// withoutRegistry can still read JSON, whose schema only describes it.
+func (v *View) withoutRegistry(p *part, f *frame) bool {
+	readable := len(f.body) > 0 && f.body[0] == '{' && p.acceptJSON(f.body)
+	if !readable {
+		v.reject(p, nil, fmt.Errorf("needs schema %v; set --registry", f.name.ref()))
+	}
+	if (!readable || v.decoder.validate) && !v.decoder.NeedsRegistry() {
+		v.decoder.needsRegistry.Store(true)
+	}
+	return true
+}
+
+func (v *View) codecFor(p *part, name schemaName, guess bool) (*codec, error) {
+	if p.lastCodec != nil && p.lastName == name {
+		return p.lastCodec, nil
+	}
+	c := v.codecs[name]
+	if c == nil {
+		var err error
+		if c, err = v.decoder.lookUp(v.ctx, name.ref(), guess); err != nil {
+			return nil, err
+		}
+		v.codecs[name] = c
+	}
+	p.lastName, p.lastCodec = name, c
+	return c, nil
+}
+
+func (d *Decoder) lookUp(ctx context.Context, ref SchemaRef, guess bool) (*codec, error) {
+	guessed := false
+	c, err := d.registry.codec(ctx, ref, func() bool {
+		guessed = guess && d.guesses.Load() < maxGuesses
+		return guessed || !guess
+	})
+	if down, is := errors.AsType[*registry.UnavailableError](err); is {
+		d.trouble.CompareAndSwap(nil, down)
+	} else if guessed && IsNotFound(err) {
+		d.guesses.Add(1)
+	}
+	return c, err
+}
+
+func (v *View) open(p *part, c *codec, f *frame) {
+	if c.json == nil {
+		v.openBinary(p, c, f)
+	} else if p.acceptJSON(f.body) {
+		p.jsonSchema, p.payload.Schema = c, &c.schema
+	} else {
+		v.reject(p, &c.schema, errors.New("not JSON"))
+	}
+}
+
+func (v *View) openBinary(p *part, c *codec, f *frame) {
+	if t, body, err := c.open(f, p.format.message); err != nil {
+		v.reject(p, &c.schema, err)
+	} else {
+		v.bind(p, bindingKey{c, t}, body)
+	}
+}
+
+// detectByFile reads with a local schema, passing over any registry framing.
+func (v *View) detectByFile(p *part, data []byte) {
+	c := p.format.file
+	var f frame
+	if found, err := f.read(v.record, p.isKey); !found || err != nil || !f.inHeader && c.readsBare(data) {
+		f = frame{body: data, inHeader: true}
+	}
+	v.openBinary(p, c, &f)
+}
+
+// readsBare settles whether a leading zero belongs to the message. In Protobuf
+// it never does.
+func (c *codec) readsBare(data []byte) bool {
+	if c.avro == nil {
+		return false
+	}
+	plan, body, err := c.avro.Select(data)
+	return err == nil && plan.Validate(body) == nil
+}

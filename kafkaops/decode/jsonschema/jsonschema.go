@@ -1,0 +1,130 @@
+// Package jsonschema checks JSON against a JSON Schema and the references that
+// came with it. It never opens a file or an address that a schema names.
+package jsonschema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+const (
+	draft07   = "http://json-schema.org/draft-07/schema#"
+	draft2020 = "https://json-schema.org/draft/2020-12/schema"
+	// baseURI gives relative references something to be relative to.
+	baseURI = "registry://schemas/"
+)
+
+// Schema is a compiled schema. It is safe for concurrent use.
+type Schema struct{ resolved *jsonschema.Resolved }
+
+// Title returns a schema's title, if it has one.
+func Title(text string) string {
+	var schema struct {
+		Title string `json:"title"`
+	}
+	_ = json.Unmarshal([]byte(text), &schema) // a schema may be just true or false
+	return schema.Title
+}
+
+// Compile builds a schema. references holds the texts that $ref may name.
+func Compile(text string, references map[string]string) (*Schema, error) {
+	if err := checkLoops(text, references); err != nil {
+		return nil, err
+	}
+	root, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	resolved, err := root.Resolve(&jsonschema.ResolveOptions{
+		BaseURI: baseURI,
+		Loader: func(uri *url.URL) (*jsonschema.Schema, error) {
+			if name, found := referenceAt(uri.String(), references); found {
+				return parse(references[name])
+			}
+			return nil, errors.New("it is not among the schema's references in the registry")
+		},
+	})
+	return &Schema{resolved}, err
+}
+
+// referenceAt finds the longest name that ends the address, since a reference
+// is named as it was written, before it was resolved against any $id.
+func referenceAt(address string, references map[string]string) (name string, found bool) {
+	for candidate := range references {
+		tail := path.Clean("/" + candidate)
+		if (address == candidate || strings.HasSuffix(address, tail)) && len(candidate) >= len(name) {
+			name, found = candidate, true
+		}
+	}
+	return name, found
+}
+
+// parse reads each draft as the nearer of the two that the validator knows.
+// No draft means draft 7, as it does in Confluent's registry.
+func parse(text string) (*jsonschema.Schema, error) {
+	var schema jsonschema.Schema
+	if err := json.Unmarshal([]byte(text), &schema); err != nil {
+		return nil, err
+	}
+	if strings.Contains(schema.Schema, "/draft/20") {
+		schema.Schema = draft2020
+	} else {
+		schema.Schema = draft07
+	}
+	return &schema, nil
+}
+
+// Validate says how a valid JSON value fails the schema, if it does.
+func (s *Schema) Validate(text []byte) error {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	if err := decoder.Decode(&value); err != nil {
+		return err
+	}
+	if err := s.resolved.Validate(withNumbers(value)); err != nil {
+		return brief(err)
+	}
+	return nil
+}
+
+// withNumbers keeps integers exact; the validator takes json.Number for a string.
+func withNumbers(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		for name, member := range value {
+			value[name] = withNumbers(member)
+		}
+	case []any:
+		for i, element := range value {
+			value[i] = withNumbers(element)
+		}
+	case json.Number:
+		if integer, err := value.Int64(); err == nil {
+			return integer
+		}
+		number, _ := value.Float64() // infinite when out of range
+		return max(-math.MaxFloat64, min(number, math.MaxFloat64))
+	}
+	return value
+}
+
+// brief keeps the innermost place in the schema, of the many that the validator
+// lists, and bounds the text, which quotes the value.
+func brief(err error) error {
+	const marker, maxLength = "validating ", 300
+	text := err.Error()
+	for inner := errors.Unwrap(err); inner != nil && strings.HasPrefix(inner.Error(), marker); inner = errors.Unwrap(inner) {
+		text = inner.Error()
+	}
+	text = strings.TrimPrefix(strings.TrimPrefix(text, marker), "root: ")
+	return fmt.Errorf("%.*s", maxLength, strings.ReplaceAll(text, "\n", " "))
+}

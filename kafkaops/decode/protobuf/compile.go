@@ -1,0 +1,94 @@
+// Package protobuf turns Protobuf's wire format into canonical JSON and back,
+// following a plan that is compiled once for each message type.
+package protobuf
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/bufbuild/protocompile"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
+)
+
+//go:embed assumed/confluent assumed/google
+var assumed embed.FS
+
+// Compile builds the schema in the named file. source returns the text of that
+// file and of those it imports, apart from Google's and Confluent's own.
+func Compile(name string, source func(name string) ([]byte, error)) (*Schema, error) {
+	return link([]string{name}, func(name string) (protocompile.SearchResult, error) {
+		text, err := source(name)
+		if file := serializedFile(text); file != nil {
+			file.Name = &name
+			return protocompile.SearchResult{Proto: file}, err
+		}
+		return protocompile.SearchResult{Source: bytes.NewReader(text)}, err
+	})
+}
+
+// serializedFile reads a descriptor in base64, which is how the Python and .NET
+// clients register schemas, and how some registries hand them back.
+func serializedFile(text []byte) *descriptorpb.FileDescriptorProto {
+	data, err := base64.StdEncoding.AppendDecode(nil, text)
+	file := &descriptorpb.FileDescriptorProto{}
+	if err != nil || len(data) == 0 || proto.Unmarshal(data, file) != nil {
+		return nil
+	}
+	return file
+}
+
+// CompileSet builds the schema in a descriptor set. The set's last file, which
+// is the one that protoc was asked for, stands for the whole.
+func CompileSet(data []byte) (*Schema, error) {
+	var set descriptorpb.FileDescriptorSet
+	if err := proto.Unmarshal(data, &set); err != nil || len(set.File) == 0 {
+		return nil, errors.New("not a descriptor set; make one with protoc --include_imports --descriptor_set_out")
+	}
+	var names []string
+	files := map[string]*descriptorpb.FileDescriptorProto{}
+	for _, file := range set.File {
+		names, files[file.GetName()] = append(names, file.GetName()), file
+	}
+	return link(names, func(name string) (protocompile.SearchResult, error) {
+		if files[name] == nil {
+			return protocompile.SearchResult{}, fmt.Errorf("%s is not in the set; make it with --include_imports", name)
+		}
+		return protocompile.SearchResult{Proto: files[name]}, nil
+	})
+}
+
+func link(names []string, find protocompile.ResolverFunc) (*Schema, error) {
+	builtIn := &protocompile.SourceResolver{Accessor: openAssumed}
+	compiler := protocompile.Compiler{Resolver: protocompile.WithStandardImports(protocompile.CompositeResolver{find, builtIn})}
+	linked, err := compiler.Compile(context.Background(), names...)
+	if err != nil {
+		return nil, err
+	}
+	s := &Schema{main: linked[len(linked)-1], plans: map[string]*Plan{}}
+	seen := map[string]bool{}
+	for _, file := range linked {
+		s.addFile(file, seen)
+	}
+	s.top = s.plansOf(s.main.Messages())
+	return s, nil
+}
+
+func (s *Schema) addFile(file protoreflect.FileDescriptor, seen map[string]bool) {
+	if seen[file.Path()] {
+		return
+	}
+	seen[file.Path()] = true
+	s.plansOf(file.Messages())
+	for i := range file.Imports().Len() {
+		s.addFile(file.Imports().Get(i).FileDescriptor, seen)
+	}
+}
+
+func openAssumed(name string) (io.ReadCloser, error) { return assumed.Open("assumed/" + name) }
