@@ -133,6 +133,7 @@ func TestSyntaxErrorsPointAtTheirColumn(t *testing.T) {
 		{`type == `, ``, "expected a value"},
 		{`type == `, `alert`, `in quotes, as "alert"`},
 		{``, `status == 1`, "$.status"},
+		{``, `.a.b == 1`, "as $.a.b"},
 		{`key == "é" and `, ``, "expected a condition"},
 		{`key `, `"a"`, "expected an operator"},
 		{`key == 1 `, `type`, `"or" or the end`},

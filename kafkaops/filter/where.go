@@ -192,8 +192,17 @@ func (c *compiler) operand(token lexer.Token) operand {
 	case lower == "header" || strings.HasPrefix(lower, "header.") || strings.HasPrefix(lower, "header["):
 		return operand{source: fromHeader, header: c.headerName(token)}
 	}
-	c.fail(token.Pos.Offset, `unknown word %s: write text in quotes, as "%[1]s", and a field as $.%[1]s`, text)
+	c.fail(token.Pos.Offset, "unknown word %s: %s", text, hintFor(text))
 	return operand{}
+}
+
+func hintFor(word string) string {
+	hint := "write text in quotes, as " + Quote(strings.Trim(word, "“”‘’"))
+	path := "$." + strings.TrimLeft(word, ".")
+	if _, err := jsonpath.Compile(path); err == nil {
+		hint += ", and a field as " + path
+	}
+	return hint
 }
 
 func (c *compiler) headerName(token lexer.Token) string {
