@@ -9,6 +9,7 @@ import (
 	"charm.land/bubbles/v2/spinner"
 
 	"github.com/ktrawl/ktrawl/themes"
+	"github.com/ktrawl/ktrawl/ui/format"
 )
 
 // FrameInterval is how often the explorer redraws while a screen is busy.
@@ -97,3 +98,6 @@ func Percent(share float64) string {
 	}
 	return fmt.Sprintf("%.0f%%", share*100)
 }
+
+// Age is how long ago a timestamp was, in its largest unit: "4m".
+func Age(ms int64) string { return strings.TrimSuffix(format.Ago(ms, time.Now()), " ago") }

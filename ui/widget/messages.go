@@ -67,7 +67,8 @@ func (l *MessageList) Reset() {
 	l.Dropped = 0
 }
 
-// Show replaces the rows with a slice that the caller bounds, and chooses columns anew.
+// Show replaces the rows with a slice that the caller bounds, and chooses
+// columns anew. SetRows does the same but keeps the columns.
 func (l *MessageList) Show(messages []*decode.Message) {
 	l.bytes, l.layout, l.cells = 0, layout{}, cellCache{}
 	l.SetRows(messages)

@@ -3,21 +3,24 @@ package widget
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/kafkaops/units"
 	"github.com/ktrawl/ktrawl/themes"
 	"github.com/ktrawl/ktrawl/ui/format"
+	"github.com/ktrawl/ktrawl/ui/widget/outline"
 )
 
 const (
 	sampleRows      = 32
 	maxFieldColumns = 12
 	previewFrom     = 16 // rows; with fewer, the table needs them all
-	// Finding a field takes time in proportion to the value, so a larger one
-	// shows only its start.
+	// Finding a field takes time in proportion to the value, so in a larger one
+	// only the leading fields are looked for.
 	largestTabulated = 64 << 10
+	leadingBytes     = 1 << 10
 )
 
 type messageColumn = Column[*decode.Message]
@@ -36,24 +39,40 @@ type cellCache map[*decode.Message][]string
 // SetFields chooses the field columns. Nil goes back to choosing them from the messages.
 func (l *MessageList) SetFields(fields []format.Column) { l.fields, l.layout = fields, layout{} }
 
-// Fields returns the field columns in use.
-func (l *MessageList) Fields() []format.Column {
+// VisibleFields returns the fields that the user chose, or else those that there was room for.
+func (l *MessageList) VisibleFields() []format.Column {
+	if l.fields != nil {
+		return l.fields
+	}
 	l.arrange()
-	return l.layout.fields
+	widths := l.fit(l.body.W - gutter - 1)
+	widths = widths[len(widths)-1-len(l.layout.fields):]
+	var visible []format.Column
+	for i, field := range l.layout.fields {
+		if widths[i] > 0 {
+			visible = append(visible, field)
+		}
+	}
+	return visible
 }
 
 // View draws the table in the given panel, and the preview beneath it.
 func (l *MessageList) View(area Rect, panel Panel) []string {
 	l.arrange()
-	const frame = 3 // the borders and the titles
-	height := area.H
-	if roomy := area.H >= previewFrom; roomy != l.flipped && area.H >= 10 {
-		height = clamp(l.Len()+frame, min(10+frame, area.H*3/5), area.H*3/5)
-	}
-	top, bottom := area.CutTop(height)
+	top, bottom := area.CutTop(l.TableHeight(area))
 	panel.Corner = l.corner()
 	current, _ := l.Current()
 	return slices.Concat(panel.Draw(l.theme, top, l.Table.View(top.Inner())), Preview(l.theme, bottom, current))
+}
+
+// TableHeight is how much of an area the table's panel takes. It does not
+// depend on the rows, so that nothing moves as they arrive.
+func (l *MessageList) TableHeight(area Rect) int {
+	if roomy := area.H >= previewFrom; roomy == l.flipped || area.H < 10 {
+		return area.H
+	}
+	const tenRows = 13
+	return max(area.H/2, min(tenRows, area.H*2/3))
 }
 
 func (l *MessageList) corner() string {
@@ -137,13 +156,23 @@ func (l *MessageList) fieldCells(m *decode.Message) []string {
 	}
 	cells := make([]string, len(l.layout.fields))
 	for i, field := range l.layout.fields {
-		cells[i] = "…"
-		if len(m.DecodedValue.Data) <= largestTabulated || field.Path == "$" {
-			cells[i] = field.Cell(m)
-		}
+		cells[i] = FieldCell(field, m)
 	}
 	l.cells[m] = cells
 	return cells
+}
+
+// FieldCell is a field of a message, found in bounded time.
+func FieldCell(field format.Column, m *decode.Message) string {
+	if len(m.DecodedValue.Data) <= largestTabulated || field.Path == "$" {
+		return field.Cell(m)
+	}
+	for path, value := range outline.OfJSON(m.DecodedValue.Data[:leadingBytes], leadingBytes).Leaves() {
+		if path == field.Path {
+			return strings.Trim(string(value), `"`)
+		}
+	}
+	return "…"
 }
 
 func timeCell(m *decode.Message) string { return format.Time(m.Timestamp, time.Now()) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/kafkaops/units"
@@ -59,7 +60,7 @@ func Preview(theme *themes.Theme, area Rect, m *decode.Message) []string {
 	}
 	_, rest := inner.CutTop(len(lines))
 	lines = append(lines, previewValue(theme, rest, m.DecodedValue)...)
-	if headers := headerLine(theme, m, inner.W); headers != "" && len(lines)+2 <= inner.H {
+	if headers := HeaderLine(theme, m, inner.W); headers != "" && len(lines)+2 <= inner.H {
 		lines = append(lines, "", headers)
 	}
 	return Panel{Title: Place(m), Detail: Describe(m)}.Draw(theme, area, lines)
@@ -100,15 +101,28 @@ func previewOutline(theme *themes.Theme, area Rect, o *outline.Outline) []string
 	return lines
 }
 
-func headerLine(theme *themes.Theme, m *decode.Message, width int) string {
+// HeaderLine paints as many of a message's headers as fit on a line.
+func HeaderLine(theme *themes.Theme, m *decode.Message, width int) string {
 	line := ""
 	for name, value := range m.Headers.All() {
 		if Width(line) >= width {
 			break
 		}
-		line += " " + theme.Muted.Paint(format.Fit(Clip(name, width), width)+"=") + format.Fit(Clip(value, width), width) + " "
+		line += " " + theme.Muted.Paint(format.Fit(Clip(name, width), width)+"=") + HeaderValue(theme, value, width) + " "
 	}
 	return line
+}
+
+// HeaderValue paints the start of a header's value: text, or else hex.
+func HeaderValue(theme *themes.Theme, value []byte, width int) string {
+	start := Clip(value, width)
+	switch {
+	case value == nil:
+		return theme.Literal.Paint("null")
+	case strings.ContainsRune(start, 0) || len(start) == len(value) && !utf8.ValidString(start):
+		return theme.Number.Paint(format.Fit(fmt.Sprintf("0x%x", start), width))
+	}
+	return format.Fit(start, width)
 }
 
 // HexBytes is how many bytes a HexLine of the width holds.

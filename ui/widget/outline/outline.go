@@ -4,6 +4,7 @@ package outline
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 	"sort"
 	"strconv"
@@ -228,6 +229,17 @@ func (o *Outline) Path(at int) string {
 		}
 	}
 	return path
+}
+
+// Leaves yields the path and the JSON of each value that holds no other.
+func (o *Outline) Leaves() iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		for at, line := range o.Lines {
+			if line.Kind == Scalar && !yield(o.Path(at), o.Value(at)) {
+				return
+			}
+		}
+	}
 }
 
 // LineAt is the line that holds a byte of Data.

@@ -32,6 +32,8 @@ func (p Painter) Line(o *Outline, at, width int, folded bool) string {
 		painted += p.folded(o, line, width-indent(line.Depth)-int(line.From-line.Start)-2)
 	case line.Kind == Open:
 		return painted + p.Theme.Muted.Paint(string(value[:1]))
+	case folded && int(line.Last) > at:
+		return painted + p.text(p.Theme.String, value, width) + p.Theme.Muted.Paint("…")
 	default:
 		painted += p.text(p.styleOf(o.Data[o.Lines[o.Owner(at)].From], line.Kind), value, width)
 	}
