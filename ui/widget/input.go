@@ -106,9 +106,13 @@ func (in *Input) suggest() {
 	if in.Words == nil || word == "" {
 		return
 	}
+	words := in.Words()
+	if slices.Contains(words, word) && !strings.HasSuffix(word, ".") && !strings.HasSuffix(word, ":") {
+		return // it is whole already
+	}
 	var inside []string
 	lower := strings.ToLower(word)
-	for _, candidate := range in.Words() {
+	for _, candidate := range words {
 		switch at := strings.Index(strings.ToLower(candidate), lower); {
 		case candidate == word:
 		case at == 0:
@@ -117,9 +121,7 @@ func (in *Input) suggest() {
 			inside = append(inside, candidate)
 		}
 	}
-	if !slices.Contains(in.Words(), word) {
-		in.suggestions = append(in.suggestions, inside...)
-	}
+	in.suggestions = append(in.suggestions, inside...)
 }
 
 func (in *Input) choose(step int) {
