@@ -10,7 +10,9 @@ import (
 	"math"
 	"net/url"
 	"path"
+	"reflect"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -23,7 +25,12 @@ const (
 )
 
 // Schema is a compiled schema. It is safe for concurrent use.
-type Schema struct{ resolved *jsonschema.Resolved }
+type Schema struct {
+	resolved *jsonschema.Resolved
+
+	mutex     sync.Mutex // held while multiples are set for one message
+	multiples []multiple
+}
 
 // Title returns a schema's title, if it has one.
 func Title(text string) string {
@@ -39,20 +46,21 @@ func Compile(text string, references map[string]string) (*Schema, error) {
 	if err := checkLoops(text, references); err != nil {
 		return nil, err
 	}
-	root, err := parse(text)
+	s := &Schema{}
+	root, err := s.parse(text)
 	if err != nil {
 		return nil, err
 	}
-	resolved, err := root.Resolve(&jsonschema.ResolveOptions{
+	s.resolved, err = root.Resolve(&jsonschema.ResolveOptions{
 		BaseURI: baseURI,
 		Loader: func(uri *url.URL) (*jsonschema.Schema, error) {
 			if name, found := referenceAt(uri.String(), references); found {
-				return parse(references[name])
+				return s.parse(references[name])
 			}
 			return nil, errors.New("it is not among the schema's references in the registry")
 		},
 	})
-	return &Schema{resolved}, err
+	return s, err
 }
 
 // referenceAt finds the longest name that ends the address, since a reference
@@ -69,7 +77,7 @@ func referenceAt(address string, references map[string]string) (name string, fou
 
 // parse reads each draft as the nearer of the two that the validator knows.
 // No draft means draft 7, as it does in Confluent's registry.
-func parse(text string) (*jsonschema.Schema, error) {
+func (s *Schema) parse(text string) (*jsonschema.Schema, error) {
 	var schema jsonschema.Schema
 	if err := json.Unmarshal([]byte(text), &schema); err != nil {
 		return nil, err
@@ -79,6 +87,7 @@ func parse(text string) (*jsonschema.Schema, error) {
 	} else {
 		schema.Schema = draft07
 	}
+	s.guardMultiples(reflect.ValueOf(&schema))
 	return &schema, nil
 }
 
@@ -90,29 +99,37 @@ func (s *Schema) Validate(text []byte) error {
 	if err := decoder.Decode(&value); err != nil {
 		return err
 	}
-	if err := s.resolved.Validate(withNumbers(value)); err != nil {
+	var numbers []float64
+	value = withFloats(value, &numbers)
+	if len(s.multiples) > 0 {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		for _, m := range s.multiples {
+			m.findOffenders(numbers)
+		}
+	}
+	if err := s.resolved.Validate(value); err != nil {
 		return brief(err)
 	}
 	return nil
 }
 
-// withNumbers keeps integers exact; the validator takes json.Number for a string.
-func withNumbers(value any) any {
+// withFloats rounds numbers as the validator rounds those in a schema, and lists them.
+func withFloats(value any, numbers *[]float64) any {
 	switch value := value.(type) {
 	case map[string]any:
 		for name, member := range value {
-			value[name] = withNumbers(member)
+			value[name] = withFloats(member, numbers)
 		}
 	case []any:
 		for i, element := range value {
-			value[i] = withNumbers(element)
+			value[i] = withFloats(element, numbers)
 		}
 	case json.Number:
-		if integer, err := value.Int64(); err == nil {
-			return integer
-		}
 		number, _ := value.Float64() // infinite when out of range
-		return max(-math.MaxFloat64, min(number, math.MaxFloat64))
+		number = max(-math.MaxFloat64, min(number, math.MaxFloat64))
+		*numbers = append(*numbers, number)
+		return number
 	}
 	return value
 }
