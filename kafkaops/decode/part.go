@@ -40,8 +40,9 @@ type binding struct {
 	schema *Schema
 	name   []byte
 	// needs picks the fields that the type depends on; nil is all of them.
-	needs    []jsontext.Need
-	nameOnly bool // no field can give the type
+	needs      []jsontext.Need
+	typeFields int  // how many leading fields include all of those
+	nameOnly   bool // no field can give the type
 }
 
 type bindingKey struct {
@@ -116,7 +117,10 @@ func newBinding(key bindingKey, rule typeRule) *binding {
 		b.schema = &schema
 	}
 	for _, field := range key.transcoder.FieldNames() {
-		b.needs = append(b.needs, rule.need(field))
+		need := rule.need(field)
+		if b.needs = append(b.needs, need); need != jsontext.Skip {
+			b.typeFields = len(b.needs)
+		}
 	}
 	b.nameOnly = b.needs != nil && !slices.Contains(b.needs, jsontext.Build)
 	return b

@@ -98,10 +98,15 @@ func (v *View) typeMembers() *jsontext.Scanner {
 	if value.scanned && !v.decoder.masksType {
 		return &value.scanner
 	}
-	if json := v.typeJSON(); json != nil && v.spare.Scan(json) {
-		return &v.spare
+	switch json := v.typeJSON(); {
+	case json == nil:
+		return nil
+	case value.binding != nil && value.binding.needs != nil && json[0] == '{':
+		v.spare.Skim(json, value.binding.typeFields)
+	default:
+		v.spare.Scan(json)
 	}
-	return nil
+	return &v.spare
 }
 
 // recordName is that of an Avro or Protobuf value that typeJSON could decode.

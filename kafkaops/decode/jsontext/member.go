@@ -59,6 +59,19 @@ func (s *Scanner) note(name []byte, valueAt int) {
 	}
 }
 
+// Skim notes no more than the first members of a compact object that is known
+// to be valid, in place of a Scan.
+func (s *Scanner) Skim(object []byte, members int) {
+	s.data, s.starts = object, [memberCount]int{}
+	for at := 1; members > 0 && at < len(object)-1; {
+		colon := valueEnd(object, at)
+		s.note(object[at+1:colon-1], colon+1)
+		if members--; members > 0 {
+			at = valueEnd(object, colon+1) + 1
+		}
+	}
+}
+
 // Has reports whether the scanned object has the member.
 func (s *Scanner) Has(member Member) bool { return s.starts[member] != 0 }
 

@@ -108,13 +108,7 @@ func numberEnd(data []byte, at int) int {
 }
 
 func digitsEnd(data []byte, at int) int {
-	for ; at <= len(data)-8; at += 8 {
-		word := binary.LittleEndian.Uint64(data[at:at+8]) ^ '0'*eachByte
-		if stops := (word + 0x76*eachByte | word) & (0x80 * eachByte); stops != 0 {
-			return at + bits.TrailingZeros64(stops)>>3
-		}
-	}
-	for at < len(data) && data[at]-'0' <= 9 {
+	for uint(at) < uint(len(data)) && data[at]-'0' <= 9 {
 		at++
 	}
 	return at

@@ -22,13 +22,14 @@ type chain struct{ first, last int32 }
 // each field, one for unknown fields, and one for each oneof.
 type frame struct{ chains, occurrences int }
 
-func (r *reader) add(o occurrence) int32 {
-	r.occurrences = append(r.occurrences, o)
-	return int32(len(r.occurrences) - 1)
+// add returns a new occurrence, to be filled in place and then linked.
+func (r *reader) add() *occurrence {
+	r.occurrences = append(r.occurrences, occurrence{})
+	return &r.occurrences[len(r.occurrences)-1]
 }
 
-func (r *reader) link(c *chain, o occurrence) {
-	added := r.add(o)
+func (r *reader) link(c *chain) {
+	added := int32(len(r.occurrences) - 1)
 	if c.first == 0 {
 		c.first = added
 	} else {
@@ -78,7 +79,7 @@ func (r *reader) indexRange(p *Plan, chains []chain, at, end int) {
 			r.fail(errTag)
 			return
 		}
-		var o occurrence
+		o := r.add()
 		if at = o.read(wire, at+size, number, wireType); at < 0 {
 			r.fail(errShort)
 			return
@@ -90,7 +91,8 @@ func (r *reader) indexRange(p *Plan, chains []chain, at, end int) {
 			}
 		}
 		if f == nil {
-			r.link(&chains[len(p.fields)], occurrence{bits: uint64(number), start: start, end: at})
+			*o = occurrence{bits: uint64(number), start: start, end: at}
+			r.link(&chains[len(p.fields)])
 			continue
 		}
 		if f.oneof >= 0 {
@@ -100,7 +102,7 @@ func (r *reader) indexRange(p *Plan, chains []chain, at, end int) {
 			}
 			*current = int32(f.index + 1)
 		}
-		r.link(&chains[f.index], o)
+		r.link(&chains[f.index])
 	}
 }
 

@@ -189,7 +189,8 @@ func (p *Plan) read(dst, wire []byte, needs []jsontext.Need, strict bool) ([]byt
 		r = new(reader)
 	}
 	r.reset(dst, wire, strict)
-	r.message(p, r.add(occurrence{end: len(wire)}), false, needs)
+	r.add().end = len(wire)
+	r.message(p, 1, false, needs)
 	dst, err := r.out, r.err
 	r.out, r.wire = nil, nil
 	p.schema.readers.Put(r)

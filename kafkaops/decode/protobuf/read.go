@@ -120,8 +120,8 @@ func (r *reader) members(p *Plan, f frame, needs []jsontext.Need) {
 			continue
 		}
 		r.quiet = true
-		if found.first != 0 && (field.repeated || field.message != nil || field.kind == protoreflect.StringKind) {
-			r.member(field, found) // any other field was checked by the index
+		if found.first != 0 && !r.plainlyValid(field, found) {
+			r.member(field, found)
 		}
 		if r.quiet = false; needs[i] == jsontext.Mention && (found.first != 0 || field.absent != "") {
 			r.out = append(append(r.out, field.label...), "null,"...)
@@ -130,6 +130,11 @@ func (r *reader) members(p *Plan, f frame, needs []jsontext.Need) {
 	if at := r.unknown(p, f); at != 0 {
 		r.unknownFields(at)
 	}
+}
+
+// plainlyValid spares the walk of a scalar that the index has all but checked.
+func (r *reader) plainlyValid(f *field, found chain) bool {
+	return !f.repeated && f.message == nil && (f.kind != protoreflect.StringKind || utf8.Valid(r.bytes(found.last)))
 }
 
 func (r *reader) member(f *field, found chain) {
