@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -57,6 +58,22 @@ func Call[R kmsg.Response](ctx context.Context, c *Client, node int32, request k
 		return none, err
 	}
 	return responses[0].(R), nil
+}
+
+// CallEach sends many small requests to a node, once, in few round trips.
+func CallEach[R kmsg.Response](ctx context.Context, c *Client, node int32, requests []kmsg.Request) ([]R, error) {
+	var replies []R
+	// So many fit the socket's buffers, which matters as nothing is read until all are written.
+	for some := range slices.Chunk(requests, 200) {
+		responses, err := c.run(ctx, node, &exchange{requests: some})
+		if err != nil {
+			return nil, err
+		}
+		for _, response := range responses {
+			replies = append(replies, response.(R))
+		}
+	}
+	return replies, nil
 }
 
 func (c *Client) run(ctx context.Context, node int32, e *exchange) ([]kmsg.Response, error) {

@@ -1,0 +1,65 @@
+package kafkaops
+
+import (
+	"errors"
+	"fmt"
+	"path"
+
+	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/kafkaops/filter"
+)
+
+// Check finds the mistakes in a query that need no cluster to see, as a
+// *RequestError. Every operation does this before it connects.
+func (q Query) Check() error {
+	_, err := q.compile()
+	return err
+}
+
+func (q Query) compile() (*filter.Filter, error) {
+	if err := q.checkRange(); err != nil {
+		return nil, &RequestError{err}
+	}
+	if _, err := decode.New(q.Decode, nil); err != nil {
+		return nil, &RequestError{err}
+	}
+	compiled, err := filter.Compile(q.Filter)
+	if err != nil {
+		return nil, &RequestError{err}
+	}
+	return compiled, nil
+}
+
+func (q Query) checkRange() error {
+	for _, topic := range q.Topics {
+		if _, err := path.Match(topic, ""); err != nil || topic == "" {
+			return fmt.Errorf("%q is not a topic name or a glob", topic)
+		}
+	}
+	for _, span := range q.Offsets {
+		if span.From < 0 || span.To != Unbounded && span.To < span.From {
+			return fmt.Errorf("the offsets %d to %d are not a range", span.From, span.To)
+		}
+	}
+	switch {
+	case len(q.Topics) == 0:
+		return errors.New("name a topic")
+	case q.From != "" && q.From != Earliest && q.From != Latest:
+		return fmt.Errorf("--from is earliest or latest, not %q", q.From)
+	case !q.Since.IsZero() && !q.Until.IsZero() && q.Until.Before(q.Since):
+		return errors.New("--until is before --since")
+	case q.Partitioner != "" && partitioners(q.Partitioner) == nil:
+		return fmt.Errorf("--partitioner is murmur2, crc32 or fnv1a, not %q", q.Partitioner)
+	case q.Partitioner != "" && q.Filter.Key == nil:
+		return errors.New("--partitioner needs --key")
+	}
+	return nil
+}
+
+// checkSingle is for the operations that read one topic.
+func (q Query) checkSingle() error {
+	if len(q.Topics) > 1 || len(q.Topics) == 1 && isGlob(q.Topics[0]) {
+		return &RequestError{errors.New("this reads one topic: search and tail take several, or a glob")}
+	}
+	return nil
+}

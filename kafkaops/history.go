@@ -1,0 +1,147 @@
+package kafkaops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/ktrawl/ktrawl/kafkaops/broker"
+	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/kafkaops/scan"
+)
+
+// MaxHistory is the most messages of one type that History returns.
+const MaxHistory = 100_000
+
+// HistoryRequest asks for the newest Max messages of each type. With
+// Filter.Types it stops as soon as those are certain; without, it reads the
+// whole range, since any record could be of a new type.
+type HistoryRequest struct {
+	Query
+	Max      int
+	Timeout  time.Duration // 0 is no deadline
+	Progress func(Progress)
+	// Watch is given the answer so far as the scan goes back. It turns on Activity.
+	Watch func(*History)
+	// PauseEvery makes the scan wait for Resume after each so many bytes.
+	PauseEvery int64
+	Resume     <-chan struct{}
+}
+
+// History is the newest messages of each type.
+type History struct {
+	Topic    string
+	Types    []TypeHistory // in the order asked for, or else by name
+	Paused   bool          // the scan waits for Resume
+	Coverage Coverage
+}
+
+// TypeHistory is one type's part of a History.
+type TypeHistory struct {
+	Name     string
+	Messages []*decode.Message // newest first
+	Rhythm                     // of all that was read
+	Activity []int64           // counts by time, oldest first, over the same span for every type
+}
+
+// History finds the newest messages of each type, exactly as a full read
+// would. With From Latest it collects new arrivals until each type has Max.
+func (c *Cluster) History(ctx context.Context, request HistoryRequest) (*History, error) {
+	if err := request.check(); err != nil {
+		return nil, err
+	}
+	limit := newDeadline(ctx, request.Timeout)
+	defer limit.stop()
+	r, err := c.prepare(limit.ctx, request.Query, Earliest, request.From == Latest)
+	if err != nil {
+		return nil, err
+	}
+	if r.following {
+		return collectArrivals(r, request, limit)
+	}
+	board := newLeaderboard(request)
+	plan := r.backwardPlan(request.Max * max(1, len(request.Filter.Types)))
+	h := &historyScan{request: request, board: board, limit: limit, pauseAt: request.PauseEvery, asked: map[int]int64{}}
+	h.run = startRun(r, plan, request.Progress, board.newCollector)
+	defer h.Close()
+	coverage, err := h.conclude(h.each(limit.ctx, h.handle))
+	return board.history(coverage), err
+}
+
+func (r HistoryRequest) check() error {
+	switch {
+	case r.Max < 1 || r.Max > MaxHistory:
+		return &RequestError{fmt.Errorf("-n is 1 to 100,000 messages for each type, not %d", r.Max)}
+	case r.From == Latest && len(r.Filter.Types) == 0:
+		return &RequestError{errors.New("--from latest needs --types, to know when to stop; for recent messages use --since")}
+	}
+	return r.checkSingle()
+}
+
+type historyScan struct {
+	*run[[]*sighting]
+	request HistoryRequest
+	board   *leaderboard
+	limit   *deadline
+	watches throttle
+	pauseAt int64
+	asked   map[int]int64 // the time for which each lane's floor is known
+}
+
+func (h *historyScan) handle(chunk scan.Chunk[harvest[[]*sighting]]) error {
+	if !chunk.RoundEnd {
+		h.board.enter(chunk.Lane, chunk.Result.found)
+		return h.query.checkMemory(h.board.bytes)
+	}
+	h.board.publishCutoffs()
+	if h.request.Watch != nil {
+		h.watches.do(func() { h.request.Watch(h.board.history(h.coverage())) })
+	}
+	h.narrow()
+	if h.pauseAt > 0 && h.BytesFetched() >= h.pauseAt {
+		h.pauseAt = h.BytesFetched() + h.request.PauseEvery
+		return h.limit.pausedFor(h.pause)
+	}
+	return nil
+}
+
+// narrow ends the scan of each lane where its records can no longer displace
+// one that is chosen: below the first offset that is as late as the oldest of those.
+func (h *historyScan) narrow() {
+	if !h.board.full() {
+		return
+	}
+	var seeks []broker.Seek
+	var lanes []int
+	for i, lane := range h.lanes {
+		if lane.Done {
+			continue
+		}
+		threshold := h.board.threshold(i)
+		if asked, known := h.asked[i]; threshold == math.MaxInt64 {
+			h.Stop(i)
+		} else if threshold > 0 && (!known || threshold > asked) {
+			h.asked[i] = threshold
+			seeks, lanes = append(seeks, broker.Seek{Bounds: lane.Bounds, Timestamp: threshold}), append(lanes, i)
+		}
+	}
+	for i, floor := range h.cluster.client.Floors(h.limit.ctx, seeks) {
+		h.SetFloor(lanes[i], floor)
+	}
+}
+
+func (h *historyScan) pause() error {
+	if h.request.Watch != nil {
+		paused := h.board.history(h.coverage())
+		paused.Paused = true
+		h.request.Watch(paused)
+	}
+	select {
+	case <-h.request.Resume:
+		return nil
+	case <-h.limit.ctx.Done():
+		return context.Cause(h.limit.ctx)
+	}
+}

@@ -1,0 +1,94 @@
+package kafkaops
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/kafkaops/scan"
+)
+
+// arrivals is the last messages of each type in each lane, in log order.
+type arrivals struct {
+	request HistoryRequest
+	kept    map[arrivalKey][]*decode.Message
+	counts  map[string]int
+	bytes   int64
+}
+
+type arrivalKey struct {
+	lane int
+	name string
+}
+
+// collectArrivals is History from the latest offsets: it reads forward until
+// each type has come Max times.
+func collectArrivals(r *reading, request HistoryRequest, limit *deadline) (*History, error) {
+	run := startRun(r, r.followPlan(0, limit), request.Progress, Output{}.collectors(0))
+	defer run.Close()
+	seen := arrivals{request: request, kept: map[arrivalKey][]*decode.Message{}, counts: map[string]int{}}
+	err := run.each(limit.ctx, func(chunk scan.Chunk[harvest[*hits]]) error {
+		if chunk.Result.matched == 0 {
+			return nil
+		}
+		seen.add(chunk.Lane, chunk.Result.found.messages)
+		if !slices.ContainsFunc(request.Filter.Types, func(name string) bool { return seen.counts[name] < request.Max }) {
+			return errSettled
+		}
+		if request.Watch != nil {
+			request.Watch(seen.history(run.coverage()))
+		}
+		return request.checkMemory(seen.bytes)
+	})
+	coverage, err := run.conclude(err)
+	return seen.history(coverage), err
+}
+
+func (a *arrivals) add(lane int, messages []*decode.Message) {
+	for _, message := range messages {
+		key := arrivalKey{lane, message.Type}
+		kept := append(a.kept[key], message)
+		a.counts[message.Type]++
+		if a.bytes += footprint(message); len(kept) > a.request.Max {
+			a.bytes -= footprint(kept[0])
+			kept = kept[1:]
+		}
+		a.kept[key] = kept
+	}
+}
+
+func (a *arrivals) history(coverage Coverage) *History {
+	board := newLeaderboard(a.request)
+	for key, messages := range a.kept {
+		seen := &sighting{name: key.name, newest: slices.Clone(messages), lowest: math.MaxInt64}
+		slices.Reverse(seen.newest)
+		for _, message := range messages {
+			seen.rhythm.Add(message.Timestamp)
+		}
+		board.enter(key.lane, []*sighting{seen})
+	}
+	return board.history(coverage)
+}
+
+// Chronological returns the messages of all types, oldest first: the reverse
+// of the newest-first rule, so each partition's are in log order.
+func (h *History) Chronological() []*decode.Message {
+	var all []ranked
+	for _, entry := range h.Types {
+		for _, message := range entry.Messages {
+			all = append(all, ranked{rank{lane: int(message.Partition), offset: message.Offset}, message})
+		}
+	}
+	slices.SortFunc(all, func(a, b ranked) int { return a.compare(b.rank) })
+	for i := range all {
+		if all[i].time = all[i].message.Timestamp; i > 0 && all[i-1].lane == all[i].lane {
+			all[i].time = min(all[i].time, all[i-1].time)
+		}
+	}
+	slices.SortFunc(all, func(a, b ranked) int { return b.compare(a.rank) })
+	messages := make([]*decode.Message, len(all))
+	for i, item := range all {
+		messages[i] = item.message
+	}
+	return messages
+}

@@ -1,0 +1,135 @@
+package scan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ktrawl/ktrawl/kafkaops/broker"
+)
+
+// refreshEvery is how often an endless scan looks for new partitions and recreated topics.
+const refreshEvery = 10 * time.Second
+
+// upkeep keeps the scan's picture of the cluster fresh.
+type upkeep struct {
+	topics        map[string]broker.Topic
+	refreshWanted bool
+	refreshing    bool
+	refreshed     time.Time
+}
+
+func newUpkeep(topics []broker.Topic) upkeep {
+	u := upkeep{topics: map[string]broker.Topic{}, refreshed: time.Now()}
+	for _, topic := range topics {
+		u.topics[topic.Name] = topic
+	}
+	return u
+}
+
+// keepUp starts a refresh if one is due. It returns wake, or the time of the next one if sooner.
+func (s *Scanner[T]) keepUp(wake time.Time) time.Time {
+	if s.refreshing {
+		return wake
+	}
+	due := s.refreshed.Add(refreshEvery)
+	switch {
+	case s.refreshWanted:
+		due = s.refreshed.Add(hastyPause)
+	case len(s.topics) == 0:
+		return wake
+	}
+	if time.Now().Before(due) {
+		return earlier(wake, due)
+	}
+	s.refreshing, s.refreshWanted = true, false
+	var all, lost []broker.Partition
+	var lostLanes []*lane
+	for _, l := range s.lanes {
+		if all = append(all, l.Partition); l.outOfRange && !l.Done {
+			lost, lostLanes = append(lost, l.Partition), append(lostLanes, l)
+		}
+	}
+	s.inBackground(func() func() {
+		topics, err := s.client.Refresh(s.ctx, broker.TopicsOf(all))
+		var bounds []broker.Bounds
+		if err == nil && len(lost) > 0 {
+			bounds = s.client.Bounds(s.ctx, lost)
+		}
+		return func() { s.applyRefresh(topics, lostLanes, bounds, err) }
+	})
+	return wake
+}
+
+func (s *Scanner[T]) applyRefresh(topics []broker.Topic, lost []*lane, bounds []broker.Bounds, err error) {
+	s.refreshing, s.refreshed, s.due = false, time.Now(), true
+	if err != nil && !broker.Retriable(err) {
+		s.fatal = err
+		return
+	}
+	noted := len(s.notes)
+	for _, topic := range topics {
+		if known, followed := s.topics[topic.Name]; followed && topic.Err == nil {
+			s.trackTopic(known, topic)
+		}
+	}
+	for i, l := range lost {
+		if l.outOfRange && bounds != nil && bounds[i].Err == nil {
+			s.reposition(l, bounds[i])
+		}
+		l.outOfRange = false
+	}
+	if len(s.notes) > noted {
+		s.endRound(func() {})
+	}
+}
+
+func (s *Scanner[T]) trackTopic(known, now broker.Topic) {
+	s.topics[now.Name] = now
+	if none := [16]byte{}; known.ID != now.ID && known.ID != none && now.ID != none {
+		s.notef("%s was deleted and created again: reading it from its new beginning.", now.Name)
+		for _, l := range s.lanes {
+			if l.Topic == now.Name && int(l.ID) >= now.Partitions {
+				s.finish(l)
+			} else if l.Topic == now.Name && l.endless() {
+				l.restartAt(0)
+			}
+		}
+	}
+	for id := known.Partitions; s.plan.Discover && id < now.Partitions; id++ {
+		added := broker.Partition{Topic: now.Name, ID: int32(id)}
+		if !slices.ContainsFunc(s.lanes, func(l *lane) bool { return l.Partition == added && !l.Done }) {
+			s.addLane(Range{Bounds: broker.Bounds{Partition: added}, To: Endless})
+		}
+	}
+}
+
+func (l *lane) restartAt(offset int64) {
+	l.low, l.skipBelow, l.outOfRange = offset, 0, false
+}
+
+// reposition moves a lane whose next offset is no longer in the log.
+func (s *Scanner[T]) reposition(l *lane, log broker.Bounds) {
+	where := fmt.Sprintf("%s partition %d", l.Topic, l.ID)
+	switch {
+	case l.low < log.Start:
+		s.notef("Offsets %d to %d of %s were deleted before they could be read.", l.low, min(log.Start, l.high)-1, where)
+		if l.window = (window{}); !s.plan.Backward {
+			s.enqueue(l, nil, l.low, min(log.Start, l.high))
+		}
+		l.low = min(log.Start, l.high)
+		s.finishIfRead(l)
+	case !l.endless() || l.low <= log.End:
+		// The retry finds it back in range, or runs out of patience.
+	case s.topics[l.Topic].ID != [16]byte{}:
+		s.notef("%s was cut back from offset %d to %d: reading on from there.", where, l.low, log.End)
+		l.restartAt(log.End)
+	default:
+		s.notef("%s was recreated or cut back from offset %d: reading it from its beginning.", where, l.low)
+		l.restartAt(log.Start)
+	}
+}
+
+func (s *Scanner[T]) notef(format string, args ...any) {
+	s.notes = append(s.notes, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,168 @@
+package kafkaops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+
+	"github.com/ktrawl/ktrawl/kafkaops/broker"
+	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/kafkaops/scan"
+)
+
+// mergeSlack is how much may wait to be merged before lanes that are ahead are held.
+const mergeSlack = 8 << 20
+
+// merge puts a backward scan's matches in newest-first order. A match is
+// released once nothing unread can outrank it.
+type merge struct {
+	*run[*hits]
+	output Output
+	fronts []front
+	left   int
+	found  int64
+	bytes  int64
+}
+
+// front is one lane's matches that wait for their turn.
+type front struct {
+	waiting []ranked
+	lowest  int64 // the lowest timestamp among its matches so far
+	ceiling int64 // no unread record is later than this
+	// Once the lane is read down to floor, nothing unread is as late as floorTime.
+	floor, floorTime int64
+	probing          bool
+}
+
+func searchBackward(ctx context.Context, r *reading, request SearchRequest) (*SearchResult, error) {
+	m := &merge{output: request.Output, left: cmp.Or(request.Limit, math.MaxInt), fronts: make([]front, len(r.ranges))}
+	for i := range m.fronts {
+		m.fronts[i] = front{lowest: math.MaxInt64, ceiling: math.MaxInt64}
+	}
+	m.run = startRun(r, r.backwardPlan(cmp.Or(request.Limit, 1000)), request.Progress, Output{}.collectors(request.Limit))
+	defer m.Close()
+	var failedDelivery error
+	err := m.each(ctx, func(chunk scan.Chunk[harvest[*hits]]) error {
+		if !chunk.RoundEnd {
+			m.enter(chunk.Lane, chunk.Result.found)
+			return m.query.checkMemory(m.bytes)
+		}
+		if failedDelivery = m.advance(ctx); m.left == 0 && failedDelivery == nil {
+			return errSettled
+		}
+		return failedDelivery
+	})
+	if failedDelivery == nil {
+		err = errors.Join(err, m.release(true))
+	}
+	result := &SearchResult{Found: m.found}
+	result.Coverage, err = m.conclude(err)
+	return result, err
+}
+
+func (m *merge) enter(lane int, found *hits) {
+	if found == nil {
+		return
+	}
+	defer found.release()
+	f := &m.fronts[lane]
+	for _, message := range found.messages {
+		f.lowest = min(f.lowest, message.Timestamp)
+		f.waiting = append(f.waiting, ranked{rank{f.lowest, lane, message.Offset}, message})
+		m.bytes += footprint(message)
+	}
+	if len(f.waiting) >= m.left {
+		m.Stop(lane)
+	}
+}
+
+func (m *merge) advance(ctx context.Context) error {
+	if err := m.release(false); err != nil {
+		return err
+	}
+	if m.left > 0 && m.probe(ctx) {
+		if err := m.release(false); err != nil {
+			return err
+		}
+	}
+	for i := range m.fronts {
+		m.Hold(i, m.bytes > mergeSlack && len(m.fronts[i].waiting) > 0)
+	}
+	return nil
+}
+
+// next is the lane's best waiting match, or with none, a stand-in for its unread ones.
+func (m *merge) next(lane int, final bool) (next ranked, exists bool) {
+	f := &m.fronts[lane]
+	if len(f.waiting) > 0 {
+		return f.waiting[0], true
+	}
+	if f.probing && m.Lane(lane).Position <= f.floor {
+		f.probing, f.ceiling = false, min(f.ceiling, f.floorTime-1)
+	}
+	return ranked{rank: unreadRank(lane, min(f.lowest, f.ceiling))}, !final && !m.Lane(lane).Done
+}
+
+// release delivers the matches whose place is certain, or with final, all that are left.
+func (m *merge) release(final bool) error {
+	order := rankHeap{newestFirst: true}
+	for lane := range m.fronts {
+		if next, exists := m.next(lane, final); exists {
+			order.add(next)
+		}
+	}
+	var messages []*decode.Message
+	for len(messages) < m.left && order.Len() > 0 && order.items[0].message != nil {
+		best := order.items[0]
+		messages = append(messages, best.message)
+		m.bytes -= footprint(best.message)
+		f := &m.fronts[best.lane]
+		f.waiting[0], f.waiting = ranked{}, f.waiting[1:]
+		if next, exists := m.next(best.lane, final); exists {
+			order.replaceFirst(next)
+		} else {
+			order.dropFirst()
+		}
+	}
+	if err := m.output.deliver(messages); err != nil {
+		return err
+	}
+	m.left -= len(messages)
+	m.found += int64(len(messages))
+	return nil
+}
+
+// probe has the broker confirm that lanes with no match hold nothing later
+// than the time they seem read to. It reports whether it asked.
+func (m *merge) probe(ctx context.Context) bool {
+	best, reached := int64(math.MinInt64), int64(0)
+	for _, f := range m.fronts {
+		if len(f.waiting) > 0 {
+			best = max(best, f.waiting[0].time)
+		}
+	}
+	var seeks []broker.Seek
+	var lanes []int
+	for i, lane := range m.lanes {
+		if f := m.fronts[i]; !lane.Done && len(f.waiting) == 0 && !f.probing && min(f.lowest, f.ceiling) >= best {
+			reached = max(reached, lane.Reached)
+			seeks, lanes = append(seeks, broker.Seek{Bounds: lane.Bounds}), append(lanes, i)
+		}
+	}
+	if len(seeks) == 0 || best <= 0 {
+		return false
+	}
+	timestamp := best
+	if reached > 0 && reached < best {
+		timestamp = reached + 1 // which settles more than the best match alone
+	}
+	for i := range seeks {
+		seeks[i].Timestamp = timestamp
+	}
+	for i, floor := range m.cluster.client.Floors(ctx, seeks) {
+		f := &m.fronts[lanes[i]]
+		f.probing, f.floor, f.floorTime = true, floor, timestamp
+	}
+	return true
+}

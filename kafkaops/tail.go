@@ -1,0 +1,150 @@
+package kafkaops
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/ktrawl/ktrawl/kafkaops/broker"
+	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/kafkaops/scan"
+)
+
+// TailRequest asks for the messages that match, as they arrive.
+type TailRequest struct {
+	Query
+	Output
+	Last int // begin with the newest so many that are already there
+	// After goes on from where a History or a Search ended, with no gap and no repeat.
+	After    *Coverage
+	Timeout  time.Duration // 0 is no deadline
+	MaxWait  time.Duration // how long the broker may hold a fetch
+	Ready    func()        // the start offsets are fixed
+	Progress func(Progress)
+	Note     func(string) // each note and each partition's trouble, once
+}
+
+// Tail streams messages to the request's Output until ctx ends, the timeout
+// passes, or the query's range does. Only the first is an error.
+func (c *Cluster) Tail(ctx context.Context, request TailRequest) (*Coverage, error) {
+	timeout := request.Timeout
+	if left := time.Until(request.cutoff()); !request.Until.IsZero() && left > 0 && (timeout == 0 || left < timeout) {
+		timeout = left
+	}
+	limit := newDeadline(ctx, timeout)
+	defer limit.stop()
+	r, err := c.prepareTail(limit.ctx, request)
+	if err != nil {
+		return nil, unreached(err)
+	}
+	if request.Ready != nil {
+		request.Ready()
+	}
+	run := startRun(r, r.followPlan(request.MaxWait, limit), request.Progress, request.collectors(0))
+	defer run.Close()
+	notes := noteTeller{tell: request.Note, told: map[string]bool{}}
+	tellNotes(run, &notes)
+	err = run.each(limit.ctx, func(chunk scan.Chunk[harvest[*hits]]) error {
+		if chunk.RoundEnd {
+			tellNotes(run, &notes)
+		}
+		_, _, err := request.deliverHits(chunk.Result.found, math.MaxInt)
+		return err
+	})
+	if errors.Is(err, ErrDeadline) {
+		err = run.checkAnswering(timeout)
+	}
+	coverage, err := run.conclude(err)
+	return &coverage, err
+}
+
+func (c *Cluster) prepareTail(ctx context.Context, request TailRequest) (*reading, error) {
+	if request.Last > 0 && request.After == nil {
+		var last []*decode.Message
+		search := SearchRequest{Query: request.Query, Limit: request.Last}
+		search.From, search.Deliver = Earliest, func(found Delivery) error {
+			last = append(last, found.Messages...)
+			return nil
+		}
+		result, err := c.Search(ctx, search)
+		if result == nil || err != nil && !errors.Is(err, ErrIncomplete) {
+			return nil, err
+		}
+		if err != nil && request.Note != nil {
+			request.Note("The last messages may be incomplete: " + result.Coverage.Reason)
+		}
+		slices.Reverse(last)
+		if err := request.deliver(last); err != nil {
+			return nil, err
+		}
+		request.After = &result.Coverage
+	}
+	r, err := c.prepare(ctx, request.Query, Latest, true)
+	if err == nil && request.After != nil {
+		r.continueAfter(request.After)
+	}
+	return r, err
+}
+
+// continueAfter moves each range's start to where an earlier read ended.
+func (r *reading) continueAfter(earlier *Coverage) {
+	ends := map[broker.Partition]PartitionCoverage{}
+	for _, part := range earlier.Partitions {
+		ends[broker.Partition{Topic: part.Topic, ID: part.Partition}] = part
+	}
+	for i := range r.ranges {
+		span := &r.ranges[i]
+		switch part, read := ends[span.Partition]; {
+		case !read:
+			r.resumeAt(span, span.Start) // added since
+		case part.Problem == "" || part.To > 0:
+			r.resumeAt(span, part.To)
+			span.Err = nil // its start is known, so it can wait for a leader
+		}
+	}
+}
+
+// resumeAt starts a range at a saved offset, or as near as the log now allows.
+func (r *reading) resumeAt(span *scan.Range, offset int64) {
+	switch {
+	case span.Err != nil:
+		span.End = offset
+	case offset < span.Start:
+		r.noteLost(span.Bounds, offset)
+		offset = span.Start
+	case offset > span.End:
+		r.notef("%s partition %d now ends before offset %d, as a recreated topic does: reading it from its beginning.", span.Topic, span.ID, offset)
+		offset = span.Start
+	}
+	span.From = min(offset, span.To)
+}
+
+type noteTeller struct {
+	tell func(string)
+	told map[string]bool
+}
+
+func tellNotes(run *run[*hits], notes *noteTeller) {
+	if notes.tell == nil {
+		return
+	}
+	current := run.allNotes()
+	if trouble := run.registryTrouble(); trouble != nil {
+		current = append(current, trouble.Error())
+	}
+	for _, lane := range run.lanes {
+		if lane.Failed {
+			current = append(current, "Not reading "+partitionError(lane.Partition, lane.Trouble).Error())
+		} else if lane.Trouble != nil && time.Since(later(lane.Answered, run.started)) > 2*DefaultMaxWait {
+			current = append(current, "Still retrying: "+lane.Trouble.Error())
+		}
+	}
+	for _, note := range current {
+		if !notes.told[note] {
+			notes.told[note] = true
+			notes.tell(note)
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package kafkaops
+
+import (
+	"slices"
+
+	"github.com/ktrawl/ktrawl/kafkaops/decode"
+)
+
+const (
+	examplesKept = 3
+	// longestExample keeps a large field from being held as an example.
+	longestExample = 200
+	// mostFields bounds a type whose field names are data, such as ids.
+	mostFields = 2000
+	// mostShapes bounds the shapes whose fields are remembered for a type.
+	mostShapes    = 1024
+	fieldOverhead = 400
+)
+
+// FieldProfile describes one field of a type.
+type FieldProfile struct {
+	Path     string
+	Kinds    []string // string, number, boolean, null, object or array
+	Rhythm            // of the messages that have it
+	Examples []string // as JSON, masked like any output
+	// Appeared and Vanished say that the type's messages went without the field,
+	// at the start or at the end, for longer than chance explains.
+	Appeared, Vanished bool
+}
+
+// fieldCensus adds up one type's fields.
+type fieldCensus struct {
+	fields  []*FieldProfile // in the order first met
+	byPath  map[string]*FieldProfile
+	byShape map[uint64][]*FieldProfile
+	cut     bool
+}
+
+// add counts a shape's messages for each of its fields. It returns the memory that took.
+func (c *fieldCensus) add(counted *shapeCount) int64 {
+	before := len(c.fields)
+	if c.byShape == nil || len(c.byShape) >= mostShapes {
+		c.byShape = map[uint64][]*FieldProfile{}
+	}
+	fields, known := c.byShape[counted.shape]
+	if !known {
+		for _, example := range slices.Backward(counted.examples) {
+			fields = c.takeApart(example)
+		}
+		c.byShape[counted.shape] = fields
+	}
+	for _, field := range fields {
+		field.merge(counted.rhythm)
+	}
+	return int64(len(c.fields)-before) * fieldOverhead
+}
+
+// takeApart notes a message's fields, and returns each of them once.
+func (c *fieldCensus) takeApart(message *decode.Message) []*FieldProfile {
+	if message.DecodedValue.Kind != decode.JSON {
+		return nil
+	}
+	var fields []*FieldProfile
+	listed := map[*FieldProfile]bool{}
+	for path, value := range decode.Fields(message.DecodedValue.Data) {
+		field := c.field(path)
+		if field == nil {
+			continue
+		}
+		if !listed[field] {
+			listed[field], fields = true, append(fields, field)
+		}
+		if kind := kindOf(value); !slices.Contains(field.Kinds, kind) {
+			field.Kinds = append(field.Kinds, kind)
+		}
+		if len(field.Examples) < examplesKept && len(value) <= longestExample && !slices.Contains(field.Examples, string(value)) {
+			field.Examples = append(field.Examples, string(value))
+		}
+	}
+	return fields
+}
+
+func (c *fieldCensus) field(path string) *FieldProfile {
+	if field := c.byPath[path]; field != nil {
+		return field
+	}
+	if c.cut = len(c.fields) == mostFields; c.cut {
+		return nil
+	}
+	if c.byPath == nil {
+		c.byPath = map[string]*FieldProfile{}
+	}
+	field := &FieldProfile{Path: path}
+	c.byPath[path], c.fields = field, append(c.fields, field)
+	return field
+}
+
+func kindOf(value []byte) string {
+	switch value[0] {
+	case '"':
+		return "string"
+	case 't', 'f':
+		return "boolean"
+	case 'n':
+		return "null"
+	case '{':
+		return "object"
+	case '[':
+		return "array"
+	}
+	return "number"
+}
+
+func (c *fieldCensus) profiles(whole Rhythm) []FieldProfile {
+	profiles := make([]FieldProfile, len(c.fields))
+	for i, field := range c.fields {
+		profile := *field
+		profile.Kinds, profile.Examples = slices.Clone(field.Kinds), slices.Clone(field.Examples)
+		oftenAbsent := whole.Count-field.Count >= 5
+		profile.Appeared = oftenAbsent && field.surprising(field.First-whole.First)
+		profile.Vanished = oftenAbsent && field.surprising(whole.Last-field.Last)
+		profiles[i] = profile
+	}
+	return profiles
+}
