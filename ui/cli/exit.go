@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"syscall"
 
+	"github.com/ktrawl/ktrawl/config"
 	"github.com/ktrawl/ktrawl/kafkaops"
 )
 
@@ -33,10 +34,6 @@ type explainedError struct{ error }
 
 func (e explainedError) Unwrap() error { return e.error }
 
-// undeliveredError is a failure to write a message that someone is counting
-// on. Unlike a listing cut short by head, it is an error even on a closed pipe.
-type undeliveredError struct{ error }
-
 func isA[E error](err error) bool {
 	_, is := errors.AsType[E](err)
 	return is
@@ -46,11 +43,11 @@ func exitCode(ctx context.Context, err error) int {
 	switch {
 	case err == nil:
 		return exitDone
-	case isA[usageError](err), isA[*kafkaops.RequestError](err):
+	case isA[usageError](err), isA[*kafkaops.RequestError](err), isA[*config.UsageError](err):
 		return exitUsage
 	case errors.Is(err, errNothingFound):
 		return exitNothingFound
-	case ctx.Err() != nil:
+	case ctx.Err() != nil, errors.Is(err, context.Canceled):
 		return exitInterrupted
 	case errors.Is(err, errReaderGone):
 		return exitDone
@@ -73,6 +70,14 @@ func writeError(err error) error {
 		return errReaderGone
 	}
 	return fmt.Errorf("cannot write the output: %w", err)
+}
+
+// undelivered makes a closed stdout an error, for a message that someone is counting on.
+func undelivered(err error) error {
+	if errors.Is(err, errReaderGone) {
+		return errors.New("cannot write the output: stdout was closed")
+	}
+	return err
 }
 
 // needsTelling reports whether err is worth a line on stderr.

@@ -15,6 +15,7 @@ import (
 const (
 	sectionAnnotation = "section"
 	ownSection        = "Options"
+	groupSection      = "Consumer group"
 	connectSection    = "Connecting"
 	helpWidth         = 100
 )
@@ -33,8 +34,9 @@ func section(cmd *cobra.Command, title string, define func(*pflag.FlagSet)) {
 
 // FlagSection is a titled part of a command's flags.
 type FlagSection struct {
-	Title string
-	Flags *pflag.FlagSet
+	Title  string
+	Flags  *pflag.FlagSet
+	Shared bool // the same in every command that has it
 }
 
 // FlagSections returns a command's flags as its help groups them, without those that it inherits.
@@ -46,7 +48,7 @@ func FlagSections(cmd *cobra.Command) []FlagSection {
 		}
 		at := slices.IndexFunc(sections, func(s FlagSection) bool { return s.Title == title })
 		if at < 0 {
-			at, sections = len(sections), append(sections, FlagSection{title, pflag.NewFlagSet(title, pflag.ContinueOnError)})
+			at, sections = len(sections), append(sections, FlagSection{title, pflag.NewFlagSet(title, pflag.ContinueOnError), title != ownSection && title != groupSection})
 			sections[at].Flags.SortFlags = false
 		}
 		sections[at].Flags.AddFlag(flag)

@@ -3,7 +3,11 @@ package cli
 import (
 	"context"
 	"io"
+	"log/slog"
+	"time"
 
+	"github.com/ktrawl/ktrawl/config"
+	"github.com/ktrawl/ktrawl/ui/app"
 	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/format/table"
 )
@@ -11,7 +15,11 @@ import (
 // session is what the commands of one run share.
 type session struct {
 	System
-	status *status
+	status   *status
+	started  time.Time // what --since and --until count back from
+	flags    config.Flags
+	attempts int
+	debug    bool
 }
 
 // Run runs one command line, without the program's name, and returns its exit code.
@@ -31,7 +39,25 @@ func Run(ctx context.Context, args []string, system System) int {
 }
 
 func newSession(system System) *session {
-	return &session{System: system, status: &status{w: system.Err, page: system.page(system.ErrWidth)}}
+	return &session{System: system, started: system.Now(), attempts: 3,
+		status: &status{w: system.Err, page: system.page(system.ErrWidth), noted: map[string]bool{}}}
+}
+
+func (s *session) environment() config.Environment {
+	return config.Environment{Getenv: s.Getenv, Prompt: s.Prompt}
+}
+
+func (s *session) dial() app.Dial {
+	dial := app.Dial{Flags: s.flags, Env: s.environment(), Attempts: max(s.attempts, 1)}
+	if s.debug {
+		s.status.stopProgress()
+		dial.Log = slog.New(slog.NewTextHandler(s.Err, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	}
+	return dial
+}
+
+func (s *session) connect(ctx context.Context) (*app.Connection, error) {
+	return app.Connect(ctx, s.dial())
 }
 
 // stdout is where a command's data goes.

@@ -28,6 +28,7 @@ type status struct {
 
 	mu               sync.Mutex
 	showing, stopped bool
+	noted            map[string]bool
 }
 
 // line writes text that is already safe.
@@ -41,8 +42,15 @@ func (s *status) line(text string) {
 // say writes a line that may quote the cluster.
 func (s *status) say(style table.Style, text string) { s.line(s.page.Paint(style, format.Safe(text))) }
 
+// note says something once, though it may come both while reading and in the result.
 func (s *status) note(text string) {
-	s.line(s.page.Paint(table.Warning, "note:") + " " + format.Safe(text))
+	s.mu.Lock()
+	repeated := s.noted[text]
+	s.noted[text] = true
+	s.mu.Unlock()
+	if !repeated {
+		s.line(s.page.Paint(table.Warning, "note:") + " " + format.Safe(text))
+	}
 }
 
 func (s *status) clear() {
@@ -84,11 +92,18 @@ func (s *status) progress(elapsed time.Duration, done, total int64, parts ...str
 
 // scanning shows how far a read of a fixed range has come.
 func (s *status) scanning(p kafkaops.Progress) {
-	parts := []string{count(p.Examined, "record"), units.FormatSize(p.BytesFetched)}
+	parts := []string{format.Count(p.Examined, "record"), units.FormatSize(p.BytesFetched)}
 	if left := p.BytesLeft(); left > 0 {
 		parts = append(parts, "about "+units.FormatSize(left)+" left")
 	}
 	s.progress(p.Elapsed, p.OffsetsRead, p.OffsetsTotal, parts...)
 }
 
-func count(n int64, noun string) string { return format.Count(n, noun) }
+// countdown shows a wait for new messages, which ends after timeout unless that is 0.
+func (s *status) countdown(elapsed, timeout time.Duration, done, total int64, text string) {
+	clock := units.FormatDuration(elapsed.Truncate(time.Second))
+	if timeout > 0 {
+		clock = units.FormatDuration(max(timeout-elapsed, 0).Round(time.Second)) + " left"
+	}
+	s.progress(elapsed, done, total, text, clock)
+}

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -19,9 +20,12 @@ type System struct {
 	Out, Err io.Writer
 	// OutWidth and ErrWidth are the streams' widths in cells, or 0 for one that is not a terminal.
 	OutWidth, ErrWidth int
-	Getenv             func(string) string
-	Now                func() time.Time
-	Version            string
+	InTerminal         bool
+	// Prompt asks for a secret. It is nil when nobody can be asked.
+	Prompt  func(label string) (string, error)
+	Getenv  func(string) string
+	Now     func() time.Time
+	Version string
 }
 
 // OS returns the real process. An empty version is taken from the build information.
@@ -29,9 +33,34 @@ func OS(version string) System {
 	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
 		version = info.Main.Version
 	}
-	return System{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, OutWidth: terminalWidth(os.Stdout), ErrWidth: terminalWidth(os.Stderr),
-		Getenv: os.Getenv, Now: time.Now, Version: version}
+	s := System{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, OutWidth: terminalWidth(os.Stdout), ErrWidth: terminalWidth(os.Stderr),
+		InTerminal: term.IsTerminal(int(os.Stdin.Fd())), Getenv: os.Getenv, Now: time.Now, Version: version}
+	if s.InTerminal && s.ErrWidth > 0 {
+		s.Prompt = promptSecret
+	}
+	return s
 }
+
+// promptSecret reads a line with no echo. In raw mode ctrl+c is a key, so the terminal is always restored.
+func promptSecret(label string) (string, error) {
+	fd := int(os.Stdin.Fd())
+	state, err := term.MakeRaw(fd)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(fd, state) }()
+	secret, err := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{os.Stdin, os.Stderr}, "").ReadPassword(label + ": ")
+	if errors.Is(err, io.EOF) {
+		os.Stderr.WriteString("\r\n")
+		err = context.Canceled
+	}
+	return secret, err
+}
+
+func (s System) interactive() bool { return s.InTerminal && s.OutWidth > 0 }
 
 func terminalWidth(file *os.File) int {
 	const usualWidth = 80

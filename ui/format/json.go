@@ -65,7 +65,9 @@ func appendEncoded(dst []byte, s shown, encodingMember string) []byte {
 	return appendIfSet(dst, encodingMember, s.encoding)
 }
 
-func hasDecoding(p *decode.Payload) bool { return p.Schema != nil || p.DecodeError != "" || p.Violation != "" }
+func hasDecoding(p *decode.Payload) bool {
+	return p.Schema != nil || p.DecodeError != "" || p.Violation != ""
+}
 
 func appendDecoding(dst []byte, p *decode.Payload, schemaMember, errorMember, violationMember string) []byte {
 	if p.Schema != nil {

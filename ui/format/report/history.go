@@ -1,0 +1,158 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"slices"
+
+	"github.com/ktrawl/ktrawl/kafkaops"
+	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/kafkaops/record"
+	"github.com/ktrawl/ktrawl/kafkaops/record/jsontext"
+	"github.com/ktrawl/ktrawl/ui/format"
+	"github.com/ktrawl/ktrawl/ui/format/table"
+)
+
+const (
+	// mostTables is how many types still get a table each.
+	mostTables = 50
+	// mostFields is how many of a type's fields can be columns.
+	mostFields = 12
+	bufferSize = 64 << 10
+)
+
+// History prints the newest messages of each type.
+func (p Printer) History(h *kafkaops.History, r kafkaops.HistoryRequest) error {
+	switch {
+	case p.Kind == format.JSON:
+		return p.historyJSON(h, r)
+	case p.Kind == format.Dump:
+		return format.Export(p.Out, p.Kind, h.Chronological(), p.Options)
+	case p.Kind == Table && len(h.Types) <= mostTables && r.Decode.TypeFrom != "key":
+		return p.historyTables(h)
+	}
+	var all []*decode.Message
+	for _, t := range h.Types {
+		all = append(all, t.Messages...)
+	}
+	if p.Kind == Table {
+		return p.MessageTable(false).Write(all)
+	}
+	return format.Export(p.Out, p.Kind, all, p.Options)
+}
+
+// Totals counts the types that have a message, and the messages.
+func Totals(h *kafkaops.History) (types, messages int64) {
+	for _, t := range h.Types {
+		types += min(int64(len(t.Messages)), 1)
+		messages += int64(len(t.Messages))
+	}
+	return types, messages
+}
+
+func latestTimestamp(messages []*decode.Message) int64 {
+	latest := int64(record.NoTimestamp)
+	for _, m := range messages {
+		latest = max(latest, m.Timestamp)
+	}
+	return latest
+}
+
+type historyRequestJSON struct {
+	Topic          string   `json:"topic"`
+	MessageTypes   []string `json:"messageTypes"`
+	MaxMessages    int      `json:"maxMessages"`
+	FromOffset     string   `json:"fromOffset"`
+	TotalProcessed int64    `json:"totalProcessed"`
+	Duration       int64    `json:"duration"`
+}
+
+// historyJSON is written piece by piece: it can hold a million types, and their order matters.
+func (p Printer) historyJSON(h *kafkaops.History, r kafkaops.HistoryRequest) error {
+	w := bufio.NewWriterSize(p.Out, bufferSize)
+	w.WriteString(`{"historicalMessages":{`)
+	for i, t := range h.Types {
+		w.Write(append(jsontext.AppendString(comma(w, i), t.Name), ":["...))
+		for j, m := range t.Messages {
+			w.Write(p.Options.AppendReported(comma(w, j), m, r.From != kafkaops.Latest))
+		}
+		w.WriteString("]")
+	}
+	types, messages := Totals(h)
+	w.WriteString(`},"summary":{"totalTypes":` + decimal(types) + `,"totalMessages":` + decimal(messages) + `,"typeDetails":{`)
+	for i, t := range h.Types {
+		w.Write(jsontext.AppendString(comma(w, i), t.Name))
+		latest := cmp.Or(optionalDecimal(latestTimestamp(t.Messages)), "null")
+		w.WriteString(`:{"count":` + decimal(len(t.Messages)) + `,"latestTimestamp":` + latest + `}`)
+	}
+	w.Write(appendJSON([]byte(`}},"request":`), historyRequestJSON{h.Topic, append([]string{}, r.Filter.Types...), r.Max,
+		string(cmp.Or(r.From, kafkaops.Earliest)), h.Coverage.Examined, h.Coverage.Elapsed.Milliseconds()}))
+	w.Write(appendJSON([]byte(`,"coverage":`), newCoverageJSON(&h.Coverage)))
+	w.WriteString("}\n")
+	return w.Flush()
+}
+
+// comma starts the element of a list with the given index.
+func comma(w *bufio.Writer, index int) []byte {
+	if index == 0 {
+		return w.AvailableBuffer()
+	}
+	return append(w.AvailableBuffer(), ',')
+}
+
+func (p Printer) historyTables(h *kafkaops.History) error {
+	for _, t := range h.Types {
+		var text []byte
+		if len(t.Messages) == 0 {
+			text = p.heading(nil, t.Name, NoneFound("message", &h.Coverage, p.Now), "")
+		} else {
+			text = p.typeTable(t)
+		}
+		if err := p.write(append(text, '\n')); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p Printer) typeTable(t kafkaops.TypeHistory) []byte {
+	fields, cell := []format.Column{format.NewColumn("$")}, func(_ format.Column, m *decode.Message) string { return p.Options.ValueCell(m) }
+	if p.Options.Decoded() {
+		fields, cell = format.Columns(t.Messages), format.Column.Cell
+	}
+	shown := fields[:min(len(fields), mostFields)]
+	keyed := slices.ContainsFunc(t.Messages, func(m *decode.Message) bool { return m.Key != nil })
+	grid := table.Table{Page: p.Page, Columns: []table.Column{{Title: p.timeTitle("TIME"), Whole: true}, {Title: "KEY", Sparse: true}}}
+	for i, field := range shown {
+		grid.Columns = append(grid.Columns, table.Column{Title: field.Title, Right: field.Numeric, Optional: i > 0})
+	}
+	grid.Columns = append(grid.Columns, problemColumn(), placeColumn())
+	rows := make([][]table.Cell, len(t.Messages))
+	for i, m := range t.Messages {
+		row := append(make([]table.Cell, 0, len(grid.Columns)), table.Text(format.Time(m.Timestamp, p.Now)), nil)
+		if keyed {
+			row[1] = table.Text(format.KeyCell(m))
+		}
+		for _, field := range shown {
+			row = append(row, table.Text(cell(field, m)))
+		}
+		rows[i] = append(row, table.Text(problem(m)), table.Text(place(m)))
+		grid.Measure(rows[i])
+	}
+	text := grid.AppendHeader(p.typeHeading(t, len(fields)-len(shown)+grid.Omitted()))
+	for _, row := range rows {
+		text = grid.AppendRow(text, row)
+	}
+	return text
+}
+
+func (p Printer) typeHeading(t kafkaops.TypeHistory, omitted int) []byte {
+	detail := format.Count(int64(len(t.Messages)), "message")
+	if latest := latestTimestamp(t.Messages); latest != record.NoTimestamp {
+		detail += " · newest " + format.Ago(latest, p.Now)
+	}
+	if omitted > 0 {
+		detail += " · " + format.Count(int64(omitted), "more field") + " in -o json"
+	}
+	return p.heading(nil, t.Name, detail, "")
+}
