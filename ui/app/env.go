@@ -1,0 +1,70 @@
+package app
+
+import (
+	"context"
+	"sync"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/ktrawl/ktrawl/kafkaops"
+	"github.com/ktrawl/ktrawl/themes"
+	"github.com/ktrawl/ktrawl/ui/widget"
+)
+
+// Host is the root model, as screens see it. Its methods take effect at
+// once, so a key typed just afterwards goes to the right place. Return the
+// commands that they give.
+type Host interface {
+	Go(Route) tea.Cmd
+	Show(Dialog) tea.Cmd // in place of any other dialog
+	Dismiss()
+	// Toast replaces the status line for a few seconds, on whichever tab is open.
+	Toast(state State, plain string)
+	// Showing reports whether the screen is the one on view.
+	Showing(Screen) bool
+	// Area is what View will be given.
+	Area() widget.Rect
+}
+
+// Env is what a screen is given. There is one for each connection.
+type Env struct {
+	Host
+	Theme   *themes.Theme
+	Conn    *Connection
+	Getenv  func(string) string
+	Base    kafkaops.Query // what the command line set for every query; see Query
+	Topics  []string       // the cluster's topic names once known, for completion
+	Fields  Fields
+	Queries *Queries
+
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+}
+
+// NewEnv makes an Env whose tasks end with the context. The caller fills in the rest.
+func NewEnv(ctx context.Context, host Host, theme *themes.Theme) *Env {
+	env := &Env{Host: host, Theme: theme, Queries: &Queries{}}
+	env.ctx, env.cancel = context.WithCancel(ctx)
+	return env
+}
+
+// Query is where every request starts: the topics, with the command line's
+// decoding, isolation and limits.
+func (e *Env) Query(topics ...string) kafkaops.Query {
+	query := e.Base
+	query.Topics = topics
+	return query
+}
+
+// Close cancels every task, waits for them, and closes the connection.
+func (e *Env) Close() {
+	e.cancel()
+	e.running.Wait()
+	if e.Conn != nil {
+		e.Conn.Close()
+	}
+}
+
+// Bell rings the terminal's bell.
+func Bell() tea.Cmd { return tea.Raw("\a") }

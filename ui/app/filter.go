@@ -1,0 +1,72 @@
+package app
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ktrawl/ktrawl/kafkaops/filter"
+	"github.com/ktrawl/ktrawl/kafkaops/units"
+	"github.com/ktrawl/ktrawl/ui/widget"
+)
+
+// FilterHint goes beneath a FilterInput.
+const FilterHint = `text to look for, or an expression: $.status == "PAID" and header.retry >= 3`
+
+// FilterSpec reads what was typed as a filter. Text with no sign of an
+// expression in it is looked for as it is, anywhere in a message.
+func FilterSpec(text string) filter.Spec {
+	words := strings.Fields(strings.TrimPrefix(text, "not "))
+	compares := len(words) > 1 && slices.Contains(filter.OperandWords(), words[0]) && slices.Contains(filter.OperatorWords(), words[1])
+	if compares || strings.ContainsAny(text, `$=<>`) || strings.Contains(text, "header.") || strings.Contains(text, "header[") {
+		return filter.Spec{Where: text}
+	}
+	return filter.Spec{Grep: text}
+}
+
+// FilterInput is a line for a FilterSpec, with its check, the history, and
+// completion from the names seen in a topic.
+func (e *Env) FilterInput(topic string) widget.Input {
+	return widget.Input{
+		History: e.Queries.List,
+		Words:   func() []string { return e.Fields.Of(topic).Words() },
+		Check: func(text string) error {
+			_, err := filter.Compile(FilterSpec(text))
+			return err
+		},
+	}
+}
+
+// TimeField is an optional time, to be read with TimeOf.
+func TimeField(label, placeholder string) *widget.Field {
+	return &widget.Field{Label: label, Hint: "a duration ago (15m, 2d), 14:05, 2026-03-01 14:05 or RFC 3339", Input: widget.Input{
+		Placeholder: placeholder,
+		Check: func(text string) (err error) {
+			if text != "" {
+				_, err = units.ParseTime(text, time.Now())
+			}
+			return err
+		},
+	}}
+}
+
+// TimeOf is the time in a TimeField, or the zero time.
+func TimeOf(field *widget.Field) time.Time {
+	moment, _ := units.ParseTime(field.Value(), time.Now()) // the field's check has passed, or it is empty
+	return moment
+}
+
+// DurationField is a duration, to be read with DurationOf.
+func DurationField(label, value, hint string) *widget.Field {
+	field := &widget.Field{Label: label, Hint: hint, Input: widget.Input{Check: func(text string) error {
+		_, err := units.ParseDuration(text)
+		return err
+	}}}
+	return field.With(value)
+}
+
+// DurationOf is the duration in a DurationField.
+func DurationOf(field *widget.Field) time.Duration {
+	duration, _ := units.ParseDuration(field.Value()) // the field's check has passed
+	return duration
+}
