@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -78,6 +79,11 @@ func (p Profile) check() error {
 			if _, _, err := splitAddress(address); err != nil {
 				return fmt.Errorf("broker map: %w", err)
 			}
+		}
+	}
+	for pattern := range p.Topics {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("topics: %q is neither a name nor a glob", pattern)
 		}
 	}
 	if _, err := mechanismName(p.SASL.Mechanism); err != nil {

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/ktrawl/ktrawl/kafkaops/broker"
@@ -109,41 +108,34 @@ func (d *doctor) checkBrokers(ctx context.Context, client *broker.Client) {
 	}
 }
 
-func (d *doctor) checkTopics(ctx context.Context, client *broker.Client, names []string) {
-	if len(names) == 0 {
-		names = nil // all
+func (d *doctor) checkVisibility(ctx context.Context, client *broker.Client) {
+	topics, err := client.Topics(ctx, nil)
+	check := outcome(stepTopic, "", "topics visible: "+units.FormatCount(int64(len(topics)))+"; name one to check the right to read it", err)
+	if err == nil && len(topics) == 0 {
+		check.Verdict, check.Detail = CheckWarning, "no topic is visible"
+		check.Advice = "The cluster has none, or this user lacks the Describe right on them."
 	}
-	topics, err := client.Topics(ctx, names)
-	switch {
-	case err != nil:
-		d.report(outcome(stepTopic, "", "", err))
-	case names != nil:
-		for _, topic := range topics {
-			check := outcome(stepTopic, "", "allowed to describe and read it", tryReading(ctx, client, topic))
-			check.Subject = topic.Name
-			d.report(check)
+	d.report(check)
+}
+
+func (d *doctor) checkTopics(ctx context.Context, client *broker.Client, patterns []string) {
+	if len(patterns) == 0 {
+		d.checkVisibility(ctx, client)
+	}
+	for _, pattern := range patterns {
+		topics, err := (&Cluster{client: client}).resolve(ctx, []string{pattern})
+		if err != nil {
+			d.report(outcome(stepTopic, "", "", err))
 		}
-	case len(topics) == 0:
-		d.report(Check{Step: stepTopic, Verdict: CheckWarning, Detail: "no topic is visible",
-			Advice: "The cluster has none, or this user lacks the Describe right on them."})
-	default:
-		d.report(Check{Step: stepTopic, Verdict: CheckPassed,
-			Detail: "topics visible: " + units.FormatCount(int64(len(topics))) + "; name one to check the right to read it"})
+		for _, topic := range topics {
+			d.report(outcome(stepTopic, topic.Name, "allowed to describe and read it", tryReading(ctx, client, topic)))
+		}
 	}
 }
 
 // tryReading fetches from the end of a topic, which needs the Read right but returns next to nothing.
 func tryReading(ctx context.Context, client *broker.Client, topic broker.Topic) error {
-	if refusal, ok := errors.AsType[*kerr.Error](topic.Err); ok {
-		if refusal == kerr.UnknownTopicOrPartition {
-			return errors.New("there is no such topic; `ktrawl topics` lists them")
-		}
-		return broker.Refusal(topic.Name, refusal.Code)
-	}
-	partitions := make([]broker.Partition, topic.Partitions)
-	for i := range partitions {
-		partitions[i] = broker.Partition{Topic: topic.Name, ID: int32(i)}
-	}
+	partitions := partitionsOf([]broker.Topic{topic})
 	ends := client.Bounds(ctx, partitions)
 	if bad := slices.IndexFunc(ends, func(b broker.Bounds) bool { return b.Err != nil }); bad >= 0 {
 		return fmt.Errorf("partition %d: %w", bad, ends[bad].Err)
