@@ -34,7 +34,7 @@ func newRootCommand(s *session) *cobra.Command {
 
 	addGroup(root, "Read messages", newHistoryCommand(s), newSearchCommand(s), newTailCommand(s), newWaitCommand(s), newBatchCommand(s))
 	addGroup(root, "Look around", newExplorerCommand(s), newTopicsCommand(s), newTypesCommand(s), newGroupsCommand(s), newDemoCommand(s))
-	addGroup(root, "Set up", newCompletionCommand(s))
+	addGroup(root, "Set up", newProfileCommand(s), newDoctorCommand(s), newCompletionCommand(s))
 	completeFlagValues(s, root)
 
 	root.SetIn(s.In)
