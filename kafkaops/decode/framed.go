@@ -86,11 +86,12 @@ func (d *Decoder) lookUp(ctx context.Context, ref SchemaRef, guess bool) (*codec
 }
 
 func (v *View) open(p *part, c *codec, f *frame) {
-	if c.json == nil {
+	switch {
+	case c.json == nil:
 		v.openBinary(p, c, f)
-	} else if p.acceptJSON(f.body) {
+	case p.acceptJSON(f.body):
 		p.jsonSchema, p.payload.Schema = c, &c.schema
-	} else {
+	default:
 		v.reject(p, &c.schema, errors.New("not JSON"))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -58,7 +59,7 @@ func Compile(text string, references []string) (*Schema, error) {
 	var cache avro.SchemaCache
 	named := definitions{}
 	var root *node
-	for _, source := range append(references[:len(references):len(references)], text) {
+	for _, source := range append(slices.Clip(references), text) {
 		parsed, err := parse(&cache, source)
 		if err != nil {
 			return nil, err

@@ -65,7 +65,7 @@ func (f *loopFinder) add(value any, roots []object) {
 			if keyword != "$id" {
 				name = "#" + name
 			} else if !strings.HasPrefix(name, "#") {
-				name, roots = path.Base(strings.TrimSuffix(name, "#")), append(roots[:len(roots):len(roots)], value)
+				name, roots = path.Base(strings.TrimSuffix(name, "#")), append(slices.Clip(roots), value)
 			}
 			f.named[name] = append(f.named[name], value)
 		}

@@ -25,7 +25,7 @@ func (s *Schema) guardMultiples(value reflect.Value) {
 			s.guardMultiples(element)
 		}
 	case reflect.Pointer:
-		schema, ok := value.Interface().(*jsonschema.Schema)
+		schema, ok := reflect.TypeAssert[*jsonschema.Schema](value)
 		if !ok || schema == nil {
 			return
 		}

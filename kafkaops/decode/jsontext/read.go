@@ -41,8 +41,9 @@ func Unquote(scratch *[]byte, quoted []byte) []byte {
 		text = utf8.AppendRune(append(text, rest[:slash]...), r)
 		rest = rest[slash+size:]
 	}
-	*scratch = append(text, rest...)
-	return *scratch
+	text = append(text, rest...)
+	*scratch = text
+	return text
 }
 
 func unescape(escape []byte) (r rune, size int) {

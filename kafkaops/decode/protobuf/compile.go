@@ -10,8 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/bufbuild/protocompile"
+	"github.com/bufbuild/protocompile/walk"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
@@ -27,7 +29,7 @@ func Compile(name string, source func(name string) ([]byte, error)) (*Schema, er
 		text, err := source(name)
 		if file := serializedFile(text); file != nil {
 			file.Name = &name
-			return protocompile.SearchResult{Proto: file}, err
+			return withJSONNames(file), err
 		}
 		return protocompile.SearchResult{Source: bytes.NewReader(text)}, err
 	})
@@ -60,8 +62,24 @@ func CompileSet(data []byte) (*Schema, error) {
 		if files[name] == nil {
 			return protocompile.SearchResult{}, fmt.Errorf("%s is not in the set; make it with --include_imports", name)
 		}
-		return protocompile.SearchResult{Proto: files[name]}, nil
+		return withJSONNames(files[name]), nil
 	})
+}
+
+// withJSONNames fills in the names that generated code leaves out of its
+// descriptors, and that the linker insists on.
+func withJSONNames(file *descriptorpb.FileDescriptorProto) protocompile.SearchResult {
+	_ = walk.DescriptorProtos(file, func(_ protoreflect.FullName, element proto.Message) error {
+		if field, is := element.(*descriptorpb.FieldDescriptorProto); is && field.JsonName == nil {
+			words := strings.Split(field.GetName(), "_")
+			for i, word := range words[1:] {
+				words[i+1] = strings.ToUpper(word[:min(1, len(word))]) + word[min(1, len(word)):]
+			}
+			field.JsonName = new(strings.Join(words, ""))
+		}
+		return nil
+	})
+	return protocompile.SearchResult{Proto: file}
 }
 
 func link(names []string, find protocompile.ResolverFunc) (*Schema, error) {

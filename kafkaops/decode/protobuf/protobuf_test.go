@@ -180,6 +180,9 @@ func TestEncodeNamesFaults(t *testing.T) {
 
 func TestCompiledDescriptors(t *testing.T) {
 	file := protodesc.ToFileDescriptorProto(mustCompile(t, shop).main)
+	for _, field := range file.MessageType[0].Field {
+		field.JsonName = nil // as in generated code
+	}
 	one, _ := proto.Marshal(file)
 	set, _ := proto.Marshal(&descriptorpb.FileDescriptorSet{File: []*descriptorpb.FileDescriptorProto{file}})
 	fromSet, err := CompileSet(set)
