@@ -118,6 +118,9 @@ func (c *Client) diagnoseGreeting(named string, received []byte, err error) erro
 		failure.Problem, failure.Final = "it did not reply: "+rootCause(err), false
 		failure.Advice = "Check that this is a Kafka port and that the broker is healthy."
 	}
+	if errors.Is(err, io.EOF) {
+		failure.Err = nil // kafka-go replaces any error that wraps io.EOF
+	}
 	return failure
 }
 
