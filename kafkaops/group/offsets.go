@@ -45,6 +45,9 @@ func (g *Group) Offsets(ctx context.Context) (Offsets, error) {
 // fetchOffsets also names a topic on which another program committed, if there is one.
 func (g *Group) fetchOffsets(ctx context.Context) (offsets Offsets, foreignTopic string, err error) {
 	reply, err := call(ctx, g, &kmsg.OffsetFetchRequest{Group: g.name}, 0, offsetFetchCode)
+	if errors.Is(err, kerr.GroupIDNotFound) { // how some brokers say that a new group has no offsets
+		return Offsets{}, "", nil
+	}
 	if err != nil {
 		return nil, "", err
 	}
