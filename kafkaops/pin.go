@@ -51,6 +51,9 @@ func partitionError(partition broker.Partition, err error) error {
 func (r *reading) choosePartitions() (func(broker.Partition) bool, error) {
 	var withOffsets []int32
 	for _, span := range r.query.Offsets {
+		if span.Topic != "" && r.decoders[span.Topic] == nil {
+			return nil, fmt.Errorf("--offset names the topic %s, which is not being read", span.Topic)
+		}
 		withOffsets = append(withOffsets, span.Partition)
 	}
 	widest := slices.MaxFunc(r.topics, func(a, b broker.Topic) int { return cmp.Compare(a.Partitions, b.Partitions) })
@@ -59,15 +62,13 @@ func (r *reading) choosePartitions() (func(broker.Partition) bool, error) {
 			return nil, fmt.Errorf("%s has no partition %d: it has 0 to %d", widest.Name, id, widest.Partitions-1)
 		}
 	}
-	if slices.Contains(withOffsets, AllPartitions) {
-		withOffsets = nil
-	}
 	keyed := r.keyPartitions()
 	return func(partition broker.Partition) bool {
 		id, hashed := keyed[partition.Topic]
+		_, hasOffsets := r.offsetsFor(partition)
 		return (!hashed || id == partition.ID) &&
 			(len(r.query.Partitions) == 0 || slices.Contains(r.query.Partitions, partition.ID)) &&
-			(len(withOffsets) == 0 || slices.Contains(withOffsets, partition.ID))
+			(len(withOffsets) == 0 || hasOffsets)
 	}, nil
 }
 
@@ -92,7 +93,7 @@ func (r *reading) rangeIn(bounds broker.Bounds, from Start) scan.Range {
 	if r.following {
 		span.To = scan.Endless
 	}
-	offsets, given := r.offsetsFor(bounds.ID)
+	offsets, given := r.offsetsFor(bounds.Partition)
 	switch {
 	case given:
 		span.From = max(offsets.From, bounds.Start)
@@ -117,9 +118,12 @@ func (r *reading) readableEnd(bounds broker.Bounds) int64 {
 }
 
 // offsetsFor prefers a partition's own range to one for all partitions.
-func (r *reading) offsetsFor(id int32) (found OffsetRange, given bool) {
+func (r *reading) offsetsFor(partition broker.Partition) (found OffsetRange, given bool) {
 	for _, span := range r.query.Offsets {
-		if span.Partition == id {
+		if span.Topic != "" && span.Topic != partition.Topic {
+			continue
+		}
+		if span.Partition == partition.ID {
 			return span, true
 		}
 		if span.Partition == AllPartitions {

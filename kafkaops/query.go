@@ -34,6 +34,7 @@ const Unbounded = -1
 type OffsetRange struct {
 	Partition int32
 	From, To  int64
+	Topic     string // empty for each of the query's topics
 }
 
 // Query says where to read and what matches. Every reading operation takes one.

@@ -82,9 +82,14 @@ func rangesRead(read *kafkaops.Coverage) (ranges []kafkaops.OffsetRange) {
 	if read == nil {
 		return nil
 	}
+	several := slices.ContainsFunc(read.Partitions, func(p kafkaops.PartitionCoverage) bool { return p.Topic != read.Partitions[0].Topic })
 	for _, p := range read.Partitions {
+		span := kafkaops.OffsetRange{Partition: p.Partition, From: p.From, To: p.To - 1}
+		if several {
+			span.Topic = p.Topic
+		}
 		if p.From < p.To {
-			ranges = append(ranges, kafkaops.OffsetRange{Partition: p.Partition, From: p.From, To: p.To - 1})
+			ranges = append(ranges, span)
 		}
 	}
 	return ranges
@@ -171,6 +176,9 @@ func (c *command) place(q kafkaops.Query) {
 		text := fmt.Sprint(r.From)
 		if r.Partition != kafkaops.AllPartitions {
 			text = fmt.Sprint(r.Partition, ":", text)
+		}
+		if r.Topic != "" {
+			text = r.Topic + ":" + text
 		}
 		if r.To != kafkaops.Unbounded {
 			text = fmt.Sprint(text, "-", r.To)

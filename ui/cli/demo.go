@@ -14,8 +14,6 @@ import (
 	"github.com/ktrawl/ktrawl/ui/format/table"
 )
 
-const demoTopic = "sensor-data"
-
 func newDemoCommand(s *session) *cobra.Command {
 	var o explorerOptions
 	cmd := &cobra.Command{
@@ -28,12 +26,11 @@ With no terminal, it prints the history of sensor-data. Every other command take
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if s.flags.Demo = true; s.interactive() {
-				o.topic = demoTopic
 				return runExplorer(cmd.Context(), s, o)
 			}
 			request := defaultHistoryRequest()
 			request.Query = o.query
-			request.Topics = []string{demoTopic}
+			request.Topics = []string{demo.SensorData}
 			return runHistory(cmd.Context(), s, historyOptions{request: request, output: outputOptions{kind: report.Table}})
 		},
 	}

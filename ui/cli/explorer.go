@@ -2,13 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/ui"
 )
 
 type explorerOptions struct {
@@ -66,5 +66,5 @@ func runExplorer(ctx context.Context, s *session, o explorerOptions) error {
 	if s.debug && s.ErrWidth > 0 {
 		return usagef("--debug would write over the explorer: send it to a file, with 2>debug.log")
 	}
-	return errors.New("this build has no explorer")
+	return ui.Run(ctx, ui.Options{Dial: s.dial(), Topic: o.topic, Theme: o.theme, Query: o.query, Input: s.In, Output: s.Out})
 }

@@ -75,7 +75,7 @@ func addRangeFlags(flags *pflag.FlagSet, q *kafkaops.Query, now time.Time) {
 			return &lateness, err
 		}))
 	flags.FuncP("partitions", "p", "only the partitions in `LIST`, as 0,3-5", appended(&q.Partitions, parsePartitions))
-	flags.Func("offset", "only `OFFSETS`: from N, from P:N, or P:FROM-TO inclusive (repeatable)", appended(&q.Offsets, parseOffsets))
+	flags.Func("offset", "only `OFFSETS`: from N, from P:N, or [TOPIC:]P:FROM-TO inclusive (repeatable)", appended(&q.Offsets, parseOffsets))
 	choiceFlag(flags, &q.Partitioner, "partitioner", "", "read only the partition of --key, by `HASH`: murmur2, crc32 or fnv1a", "murmur2", "crc32", "fnv1a")
 }
 

@@ -138,6 +138,9 @@ func parsePartitions(text string) (partitions []int32, _ error) {
 func parseOffsets(text string) ([]kafkaops.OffsetRange, error) {
 	malformed := fmt.Errorf("%q is not an offset or a range of them: write N, P:N or P:FROM-TO", text)
 	offsets := kafkaops.OffsetRange{Partition: kafkaops.AllPartitions}
+	if strings.Count(text, ":") == 2 {
+		offsets.Topic, text, _ = strings.Cut(text, ":")
+	}
 	if before, after, found := strings.Cut(text, ":"); found {
 		partition, err := strconv.ParseUint(strings.TrimSpace(before), 10, 31)
 		if err != nil {
