@@ -93,7 +93,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 
 // similarFlags borrows cobra's suggestions, which it offers only for commands.
 func similarFlags(cmd *cobra.Command, name string) []string {
-	flags := &cobra.Command{SuggestionsMinimumDistance: min(2, len(name)/3)}
+	flags := &cobra.Command{SuggestionsMinimumDistance: min(2, len(name)/2)}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		flags.AddCommand(&cobra.Command{Use: "--" + flag.Name, Hidden: flag.Hidden, Run: func(*cobra.Command, []string) {}})
 	})
