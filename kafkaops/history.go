@@ -36,6 +36,8 @@ type History struct {
 	Types    []TypeHistory // in the order asked for, or else by name
 	Paused   bool          // the scan waits for Resume
 	Coverage Coverage
+	// Each type's Activity starts at ActivityFrom, in bars of ActivityStep. Both are ms.
+	ActivityFrom, ActivityStep int64
 }
 
 // TypeHistory is one type's part of a History.

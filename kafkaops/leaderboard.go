@@ -154,6 +154,8 @@ func (b *leaderboard) history(coverage Coverage) *History {
 		history.Types[i] = TypeHistory{Name: name, Messages: entry.newestFirst(), Rhythm: entry.rhythm}
 		if entry.activity != nil {
 			history.Types[i].Activity = b.timeline.bars(entry.activity)
+			history.ActivityStep = 1 << b.timeline.shift
+			history.ActivityFrom = b.timeline.span.First &^ (history.ActivityStep - 1)
 		}
 	}
 	return history

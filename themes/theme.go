@@ -7,6 +7,7 @@ package themes
 import (
 	"hash/crc32"
 	"image/color"
+	"strings"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -33,6 +34,7 @@ type Theme struct {
 	Field, String, Number, Literal Style // JSON
 
 	series []Style
+	dealt  map[string]int // the place in series of the first names seen
 	mono   bool
 }
 
@@ -48,7 +50,7 @@ func New(name string, p Palette) *Theme {
 	t.Badge, t.Match = badge(lipgloss.Color(p.Accent)), badge(lipgloss.Color(p.Warning))
 	t.Success, t.Warning, t.Danger = ink(p.Success), ink(p.Warning), ink(p.Danger)
 	t.Field, t.String, t.Number, t.Literal = ink(p.Field), ink(p.String), ink(p.Number), ink(p.Literal)
-	t.series = []Style{t.Field, t.String, t.Number, t.Literal, t.Accent}
+	t.series = []Style{t.Accent, t.Field, t.Literal, t.String, t.Number}
 	return t
 }
 
@@ -56,7 +58,7 @@ func New(name string, p Palette) *Theme {
 func Monochrome() *Theme {
 	bold, reverse := styleOf(ansi.Style{}.Bold()), styleOf(ansi.Style{}.Reverse(true))
 	return &Theme{
-		Name: "mono", mono: true, series: []Style{{}},
+		Name: "mono", mono: true, series: []Style{{}}, dealt: map[string]int{},
 		Bold: bold, Title: bold, Accent: bold, Danger: bold, Warning: bold,
 		Selection: reverse, Badge: reverse.And(bold), Cursor: reverse,
 		Match: bold.And(styleOf(ansi.Style{}.Underline(true))),
@@ -64,9 +66,21 @@ func Monochrome() *Theme {
 }
 
 // Series gives a name, such as a message type, the same colour everywhere.
+// Colours are dealt in turn, so that names first seen together differ. Call it
+// only while drawing.
 func (t *Theme) Series(name string) Style {
-	name = name[:min(len(name), 64)]
-	return t.series[crc32.ChecksumIEEE([]byte(name))%uint32(len(t.series))]
+	const remembered, longest = 1000, 200
+	name = name[:min(len(name), longest)]
+	turn, known := t.dealt[name]
+	switch {
+	case known:
+	case len(t.dealt) < remembered:
+		turn = len(t.dealt)
+		t.dealt[strings.Clone(name)] = turn
+	default:
+		turn = int(crc32.ChecksumIEEE([]byte(name)) >> 1)
+	}
+	return t.series[turn%len(t.series)]
 }
 
 // Banner is the style of a profile's label, for a colour name or #rrggbb.

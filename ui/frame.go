@@ -21,6 +21,9 @@ const minWidth, minHeight = 40, 10
 func (m *model) View() tea.View {
 	lines := m.frame()
 	for i, line := range lines {
+		if !m.joinsClusters {
+			line = widget.ByCodePoint(line)
+		}
 		lines[i] = m.theme.Page.Under(line)
 	}
 	view := tea.NewView(strings.Join(lines, "\n"))
@@ -62,10 +65,10 @@ func (m *model) dim(lines []string) {
 func (m *model) header() string {
 	logo, place := m.theme.Title.Paint(" ktrawl "), m.place()
 	labels := m.tabLabels(true)
-	if widget.Width(place+strings.Join(labels, ""))+1 > m.width {
+	if widget.Width(place+strings.Join(labels, ""))+2 > m.width {
 		labels = m.tabLabels(false)
 	}
-	tabs := strings.Join(labels, "")
+	tabs := strings.Join(labels, "") + " "
 	if widget.Width(logo+place+tabs)+1 > m.width {
 		logo = ""
 	}

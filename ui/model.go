@@ -7,6 +7,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/ktrawl/ktrawl/config"
 	"github.com/ktrawl/ktrawl/themes"
@@ -47,6 +48,7 @@ type model struct {
 	toastUntil time.Time
 
 	width, height int
+	joinsClusters bool  // the terminal measures text by grapheme, as the screens do
 	tabEdges      []int // where the header's tabs begin and end
 	clock         tick
 }
@@ -108,6 +110,10 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case tea.BackgroundColorMsg:
 		if m.light = !msg.IsDark(); m.theme.Name == themes.Auto {
 			*m.theme = *themes.ForTerminal(!m.light)
+		}
+	case tea.ModeReportMsg:
+		if msg.Mode == ansi.ModeUnicodeCore {
+			m.joinsClusters = msg.Value.IsSet() || msg.Value == ansi.ModeReset // Bubble Tea then sets it
 		}
 	case tick:
 		if msg == m.clock {
@@ -195,7 +201,13 @@ func (m *model) keepTime() tea.Cmd {
 	}
 	m.clock = tick{m.clock.serial + 1, interval}
 	due := m.clock
-	return tea.Tick(interval, func(time.Time) tea.Msg { return due })
+	return func() tea.Msg {
+		select {
+		case <-time.After(interval):
+		case <-m.ctx.Done():
+		}
+		return due
+	}
 }
 
 func (m *model) Show(dialog app.Dialog) tea.Cmd {

@@ -40,6 +40,8 @@ func Run(ctx context.Context, options Options) error {
 	if options.Dial.Env.Getenv == nil {
 		options.Dial.Env.Getenv = os.Getenv
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	m, err := newModel(ctx, options)
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 )
 
 // FilterHint goes beneath a FilterInput.
-const FilterHint = `text to look for, or an expression: $.status == "PAID" and header.retry >= 3`
+const FilterHint = `plain text, or an expression: $.status == "PAID" and key == "k1"`
 
 // FilterSpec reads what was typed as a filter. Text with no sign of an
 // expression in it is looked for as it is, anywhere in a message.

@@ -50,7 +50,6 @@ type census struct {
 // newCensus does the work that grows with the types, so call it off the interface's goroutine.
 func newCensus(h *kafkaops.History, perType int) *census {
 	c := &census{byName: make(map[string]*typeRow, len(h.Types)), scanned: len(h.Types), perType: max(perType, livePerType)}
-	var last int64
 	for _, t := range h.Types {
 		row := &typeRow{name: t.Name, Rhythm: t.Rhythm, messages: slices.Clone(t.Messages), activity: slices.Clone(t.Activity)}
 		slices.Reverse(row.messages)
@@ -60,16 +59,9 @@ func newCensus(h *kafkaops.History, perType int) *census {
 		if len(t.Messages) > 0 {
 			c.found++
 		}
-		if t.First > 0 && (c.origin == 0 || t.First < c.origin) {
-			c.origin = t.First
-		}
-		last = max(last, t.Last)
 	}
 	slices.SortStableFunc(c.rows, func(a, b *typeRow) int { return cmp.Compare(b.Count, a.Count) })
-	c.maxBytes, c.bucket = c.bytes+liveBytes, time.Second.Milliseconds()
-	if c.origin > 0 && c.buckets > 0 {
-		c.bucket = (last-c.origin)/int64(c.buckets) + 1
-	}
+	c.maxBytes, c.origin, c.bucket = c.bytes+liveBytes, max(h.ActivityFrom, 0), cmp.Or(h.ActivityStep, time.Second.Milliseconds())
 	return c
 }
 
@@ -133,9 +125,14 @@ func (c *census) widenBuckets() {
 }
 
 // activityOf returns a type's counts over the span that all the types share.
-func (c *census) activityOf(row *typeRow) []int64 {
+// A last bucket that is still filling would look like a collapse, so it is
+// made up to its full width from the one before.
+func (c *census) activityOf(row *typeRow, now time.Time) []int64 {
 	counts := make([]int64, c.buckets)
 	copy(counts, row.activity)
+	if unfilled := c.origin + c.span().Milliseconds() - now.UnixMilli(); unfilled > 0 && c.buckets > 1 {
+		counts[c.buckets-1] += counts[c.buckets-2] * min(unfilled, c.bucket) / c.bucket
+	}
 	return counts
 }
 

@@ -16,7 +16,7 @@ func arrival(messageType string, size int, at time.Time) *decode.Message {
 }
 
 func withRareType(at time.Time) *census {
-	return newCensus(&kafkaops.History{Types: []kafkaops.TypeHistory{{
+	return newCensus(&kafkaops.History{ActivityFrom: at.UnixMilli(), ActivityStep: 1, Types: []kafkaops.TypeHistory{{
 		Name: "rare", Messages: []*decode.Message{arrival("rare", 10, at), arrival("rare", 10, at)},
 		Rhythm: kafkaops.Rhythm{Count: 2, First: at.UnixMilli(), Last: at.UnixMilli()}, Activity: []int64{2},
 	}}}, 10)
@@ -57,7 +57,7 @@ func TestAFloodOfOneTypeSparesTheOthers(t *testing.T) {
 	if rare := c.byName["rare"]; len(rare.messages) != 2 || c.bytes != weigh(c.all()) {
 		t.Errorf("%d rare messages left; %d bytes counted, %d held", len(rare.messages), c.bytes, weigh(c.all()))
 	}
-	if activity := c.activityOf(c.byName["huge"]); len(activity) > maxBuckets || activity[len(activity)-1] != 300 {
+	if activity := c.activityOf(c.byName["huge"], now); len(activity) > maxBuckets || activity[len(activity)-1] != 300 {
 		t.Errorf("activity: %v", activity)
 	}
 }

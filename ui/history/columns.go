@@ -23,7 +23,7 @@ func (s *Screen) chooseColumns() tea.Cmd {
 	d := &columnsDialog{s: s, typeName: s.shown.name, samples: map[string]string{}}
 	theme := s.env.Theme
 	d.table = widget.NewTable(theme, func(c format.Column) string { return c.Path },
-		widget.Column[format.Column]{Min: 12, Max: 40, Cell: func(c format.Column) string { return c.Title }},
+		widget.Column[format.Column]{Min: 12, Max: 40, Cell: func(c format.Column) string { return " " + c.Title }},
 		widget.Column[format.Column]{Min: 4, Grow: true, Cell: d.sample, Style: func(format.Column) themes.Style { return theme.Muted }})
 	d.table.Headless = true
 	s.types.Stick = widget.Loose

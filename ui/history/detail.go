@@ -11,7 +11,7 @@ import (
 )
 
 // detailHeight is the least that shows the chart and the facts.
-const detailHeight = 12
+const detailHeight, mostFacts = 13, 5
 
 // detail is the rhythm of the chosen type, on screens with room for it.
 func (s *Screen) detail(area widget.Rect) []string {
@@ -19,13 +19,13 @@ func (s *Screen) detail(area widget.Rect) []string {
 	facts := s.facts(row, inner.W)
 	lines := []string{""}
 	if s.census.origin > 0 {
-		for _, bars := range widget.Chart(s.census.activityOf(row), inner.W-2, min(inner.H-len(facts)-3, 10)) {
+		for _, bars := range widget.Chart(s.census.activityOf(row, s.readUpTo()), inner.W-2, min(inner.H-mostFacts-3, 12)) {
 			lines = append(lines, " "+theme.Series(row.name).Paint(bars))
 		}
 		now, from := time.Now(), time.UnixMilli(s.census.origin)
 		to := from.Add(s.census.span())
-		if to.After(now) {
-			to = now
+		if to.After(s.readUpTo()) && from.Before(s.readUpTo()) {
+			to = s.readUpTo()
 		}
 		lines = append(lines, " "+theme.Muted.Paint(widget.Spread(format.Moment(from, now), format.Moment(to, now), inner.W-2)), "")
 	}

@@ -53,6 +53,9 @@ func New(env *app.Env, topic string) *Screen {
 // Init starts reading. The demo's traffic is its point, so there it follows too.
 func (s *Screen) Init() tea.Cmd {
 	s.follow = s.env.IsDemo()
+	if s.list.TableHeight(s.env.Area()) > 2*defaultPerType {
+		s.settings.perType *= 2 // a tall screen has the room
+	}
 	return s.read()
 }
 

@@ -25,20 +25,22 @@ func (s *Screen) typeColumns() []widget.Column[*typeRow] {
 			Style: func(*typeRow) themes.Style { return theme.Muted }},
 		{Right: true, Spare: 1, Cell: func(r *typeRow) string { return widget.Percent(float64(r.Count) / float64(max(s.census.total, 1))) }},
 		{Min: 8, Grow: true, Spare: 2, Draw: func(r *typeRow, width int) string {
-			return theme.Series(r.name).Paint(widget.Sparkline(s.census.activityOf(r), width))
+			return theme.Series(r.name).Paint(widget.Sparkline(s.census.activityOf(r, s.readUpTo()), width))
 		}},
 		{Right: true, Cell: s.lastSeen, Style: s.freshness},
 	}
 }
 
-// quiet judges by the moment up to which the topic was read, not by the
-// clock: a screen left open must not call every type quiet.
-func (s *Screen) quiet(row *typeRow) bool {
+// readUpTo is the moment that the types are known up to. Rhythms are judged by
+// it, not by the clock: a screen left open must not call every type quiet.
+func (s *Screen) readUpTo() time.Time {
 	if s.tail.Running() {
-		return row.Quiet(time.Now())
+		return time.Now()
 	}
-	return row.Quiet(cmp.Or(s.request.Until, s.asOf))
+	return cmp.Or(s.request.Until, s.asOf)
 }
+
+func (s *Screen) quiet(row *typeRow) bool { return row.Quiet(s.readUpTo()) }
 
 func (s *Screen) lastSeen(row *typeRow) string {
 	switch {
@@ -87,12 +89,13 @@ func (s *Screen) View(area widget.Rect) []string {
 
 func (s *Screen) typesPanel(area widget.Rect) []string {
 	panel := widget.Panel{Title: "Types", Focused: !s.onMessages}
-	if s.census.origin > 0 {
+	if s.census.origin > 0 && s.census.span() >= time.Second {
 		panel.Detail = "activity over " + units.FormatDuration(s.census.span())
 	}
 	if s.types.Len() > area.Inner().H {
 		panel.Corner = s.types.Position()
 	}
+	s.types.Airy = 2*s.types.Len() < area.Inner().H
 	return panel.Draw(s.env.Theme, area, s.types.View(area.Inner()))
 }
 

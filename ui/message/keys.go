@@ -43,8 +43,8 @@ func (s *Screen) Keys() keys.Table {
 		keys.Bind("esc", "clear", "Stop showing the matches", s.clearSearch).When(s.search.text != "").InFooter(),
 		keys.Bind("tab", "view", "Go to the next view: value, key, headers, schema, raw, hex", s.turn(1)).InFooter(),
 		keys.Bind("shift+tab", "previous view", "Go to the previous view", s.turn(-1)),
-		keys.Bind("]", "next", "Step to the next message in the list", s.step(1)).When(s.at+1 < len(s.opened.Messages)).InFooter(),
-		keys.Bind("[", "previous", "Step to the previous message in the list", s.step(-1)).When(s.at > 0).InFooter(),
+		keys.Bind("]", "next", "Step to the next message in the list", s.step(1)).When(s.list.Cursor()+1 < s.list.Len()).InFooter(),
+		keys.Bind("[", "previous", "Step to the previous message in the list", s.step(-1)).When(s.list.Cursor() > 0).InFooter(),
 		keys.Bind("d", "diff", "Compare with the marked message", s.toggle(diffSide)).When(has(diffSide)).InFooter(),
 		keys.Bind("/", "find", "Find text in this view", s.askSearch).When(isDocument).InFooter(),
 		keys.Bind("f", "filter", "Search the topic for the field under the cursor", func() tea.Cmd {

@@ -22,9 +22,9 @@ type Screen struct {
 	index, find, fetch *app.Task
 
 	message *decode.Message
-	at      int             // the place in opened.Messages
-	strayed bool            // the message came from the log, not from that list
-	base    *decode.Message // what Diff compares with
+	list    *widget.Table[*decode.Message, widget.MessageID] // its neighbours where it was opened
+	strayed bool                                             // the message came from the log, not from that list
+	base    *decode.Message                                  // what Diff compares with
 
 	side      side
 	pane      pane // nil while it is being indexed
@@ -36,7 +36,7 @@ type Screen struct {
 
 // New makes the viewer.
 func New(env *app.Env, opened app.OpenMessage) *Screen {
-	s := &Screen{env: env, opened: opened, at: opened.Index, index: env.NewTask(), find: env.NewTask(), fetch: env.NewTask(), message: &decode.Message{}}
+	s := &Screen{env: env, opened: opened, list: newNeighbours(env.Theme, opened), index: env.NewTask(), find: env.NewTask(), fetch: env.NewTask(), message: &decode.Message{}}
 	if opened.Index < len(opened.Messages) {
 		s.message = opened.Messages[opened.Index]
 	}
@@ -111,8 +111,8 @@ func (s *Screen) toggle(to side) func() tea.Cmd {
 func (s *Screen) step(by int) func() tea.Cmd {
 	return func() tea.Cmd {
 		s.fetch.Close()
-		s.at += by
-		s.message, s.strayed = s.opened.Messages[s.at], false
+		s.list.Move(by)
+		s.message, s.strayed = s.list.Rows()[s.list.Cursor()], false
 		if s.opened.Moved != nil {
 			s.opened.Moved(s.message)
 		}
@@ -160,6 +160,9 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	case tea.MouseClickMsg:
 		if at, _ := slices.BinarySearch(s.sideEdges, msg.X+1); msg.Y == s.sideRow && at > 0 && at < len(s.sideEdges) {
 			return s.show(s.sides()[at-1])
+		}
+		if hit, _ := s.list.Click(msg.X, msg.Y); hit {
+			return s.step(0)()
 		}
 		if doc, isDocument := s.pane.(*document); isDocument {
 			doc.click(msg.X, msg.Y)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/themes"
 	"github.com/ktrawl/ktrawl/ui/app"
 	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/widget"
@@ -16,7 +17,7 @@ import (
 const (
 	sideBySideFrom = 110
 	factsWidth     = 46
-	labelWidth     = 9
+	labelWidth     = 10
 )
 
 // layout puts the facts beside the content, or in a strip above it.
@@ -42,9 +43,29 @@ func (s *Screen) View(area widget.Rect) []string {
 	main := panel.Draw(theme, content, body)
 	facts := widget.Panel{Title: widget.Place(s.message), Detail: widget.Describe(s.message)}
 	if area.W >= sideBySideFrom {
-		return widget.Beside(facts.Draw(theme, factsArea, s.facts(factsArea.Inner())), main)
+		lines := s.facts(factsArea.Inner())
+		top, below := factsArea.CutTop(max(len(lines)+3, factsArea.H/2))
+		if below.H < 6 || s.list.Len() < 2 {
+			top, below = factsArea.CutTop(factsArea.H)
+		}
+		list := widget.Panel{Title: "In the list", Detail: "[ and ] step", Corner: s.list.Position()}
+		return widget.Beside(append(facts.Draw(theme, top, lines), list.Draw(theme, below, s.list.View(below.Inner()))...), main)
 	}
+	s.list.View(widget.Rect{}) // so that it takes no clicks
 	return append(facts.Draw(theme, factsArea, s.strip(area.W-2)), main...)
+}
+
+func newNeighbours(theme *themes.Theme, opened app.OpenMessage) *widget.Table[*decode.Message, widget.MessageID] {
+	type column = widget.Column[*decode.Message]
+	muted := func(*decode.Message) themes.Style { return theme.Muted }
+	list := widget.NewTable(theme, widget.IDOf,
+		column{Cell: func(m *decode.Message) string { return format.Time(m.Timestamp, time.Now()) }, Style: muted},
+		column{Cell: format.KeyCell, Min: 8, Grow: true},
+		column{Cell: widget.Place, Right: true, Spare: 1, Style: muted})
+	list.Headless, list.Idle = true, true
+	list.SetRows(opened.Messages)
+	list.Move(opened.Index)
+	return list
 }
 
 func (s *Screen) sideTabs(area widget.Rect) string {
@@ -152,7 +173,7 @@ func (s *Screen) progress() app.Status {
 	case isDocument && s.search.text != "":
 		return s.search.status(doc)
 	}
-	place, path, masked := fmt.Sprintf("Message %d of %d", s.at+1, len(s.opened.Messages)), "", ""
+	place, path, masked := fmt.Sprintf("Message %d of %d", s.list.Cursor()+1, s.list.Len()), "", ""
 	if s.strayed {
 		place = fmt.Sprintf("Partition %d, offset %d", s.message.Partition, s.message.Offset)
 	}

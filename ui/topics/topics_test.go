@@ -12,7 +12,7 @@ func TestTopicsOfTheDemo(t *testing.T) {
 	s := uitest.Demo(t)
 	s.WaitFor("Live")
 	s.Press("esc", "esc")
-	s.WaitMatch(`▸ sensor-data .* 6 .* \d+k`)
+	s.WaitMatch(`▸ sensor-data .* 6 .* \d+ KiB +[\d,]+k? +━`)
 	s.Press("/")
 	s.Type("usrev")
 	s.WaitFor("1 of 6 topics")

@@ -43,7 +43,7 @@ func Countdown(deadline time.Time) string {
 // Sparkline draws counts in the width. Only a count of zero is the lowest bar.
 func Sparkline(counts []int64, width int) string {
 	var line strings.Builder
-	bars := []rune("▁▂▃▄▅▆▇")
+	bars := []rune("▁▂▃▄▅▆") // taller ones would merge with the row above
 	for _, level := range levels(counts, width, len(bars)-1) {
 		line.WriteRune(bars[level])
 	}

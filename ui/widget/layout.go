@@ -18,6 +18,7 @@ package widget
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -125,3 +126,22 @@ func clamp(value, low, high int) int { return max(min(value, high), low) }
 
 // Plain takes the styles out of painted text.
 func Plain(painted string) string { return ansi.Strip(painted) }
+
+// ByCodePoint fits a painted line to a terminal that gives each code point its
+// own cells. A joined emoji would take too many there and push the borders
+// out, so only its first part is shown.
+func ByCodePoint(painted string) string {
+	if Width(painted) == ansi.StringWidthWc(painted) {
+		return painted
+	}
+	var line strings.Builder
+	for painted != "" {
+		part, width, size, _ := ansi.DecodeSequence(painted, ansi.NormalState, nil)
+		if painted = painted[size:]; ansi.StringWidthWc(part) > width {
+			_, first := utf8.DecodeRuneInString(part)
+			part = part[:first]
+		}
+		line.WriteString(part + Spaces(width-ansi.StringWidthWc(part)))
+	}
+	return line.String()
+}

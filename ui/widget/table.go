@@ -21,6 +21,7 @@ const (
 // The cursor and the marks stay on their rows when the rows change.
 type Table[R any, K comparable] struct {
 	Idle     bool // another widget has the focus, so the cursor is drawn faintly
+	Airy     bool // a blank line above each row
 	Headless bool // no row of titles
 	// Stick keeps the cursor at one end while rows arrive. Moving by hand
 	// away from that end loosens it.
@@ -122,7 +123,14 @@ func (t *Table[R, K]) Move(rows int) {
 }
 
 // PageSize is the number of rows on show.
-func (t *Table[R, K]) PageSize() int { return t.body.H }
+func (t *Table[R, K]) PageSize() int { return t.body.H / t.rowHeight() }
+
+func (t *Table[R, K]) rowHeight() int {
+	if t.Airy {
+		return 2
+	}
+	return 1
+}
 
 // Keys are the keys that move the cursor.
 func (t *Table[R, K]) Keys() keys.Table { return keys.Movement(t) }
@@ -130,7 +138,7 @@ func (t *Table[R, K]) Keys() keys.Table { return keys.Movement(t) }
 // Click moves the cursor to the row at a cell. It reports whether there is
 // one, and whether the cursor was on it already, which means "open".
 func (t *Table[R, K]) Click(x, y int) (hit, again bool) {
-	at := t.top + y - t.body.Y
+	at := t.top + (y-t.body.Y)/t.rowHeight()
 	if !t.body.Contains(x, y) || at >= len(t.rows) {
 		return false, false
 	}

@@ -36,8 +36,9 @@ func (t *Table[R, K]) View(area Rect) []string {
 	if !t.Headless {
 		_, t.body = area.CutTop(1)
 	}
-	t.top = clamp(clamp(t.top, t.cursor-t.body.H+1, t.cursor), 0, len(t.rows)-t.body.H)
-	visible := t.rows[t.top:min(t.top+t.body.H, len(t.rows))]
+	page := max(t.PageSize(), 1)
+	t.top = clamp(clamp(t.top, t.cursor-page+1, t.cursor), 0, len(t.rows)-page)
+	visible := t.rows[t.top:min(t.top+page, len(t.rows))]
 	cells := t.measure(visible, area.W)
 	widths := t.fit(area.W - gutter - 1)
 
@@ -48,6 +49,9 @@ func (t *Table[R, K]) View(area Rect) []string {
 		}))
 	}
 	for at, row := range visible {
+		if t.Airy {
+			lines = append(lines, "")
+		}
 		line := t.join(widths, func(i int, column Column[R]) string { return column.paint(row, cells[at][i], widths[i]) })
 		lines = append(lines, t.decorate(line, row, t.top+at == t.cursor, area.W))
 	}

@@ -185,8 +185,8 @@ func TestFormRefusesAMistake(t *testing.T) {
 func TestGauges(t *testing.T) {
 	theme := themes.Monochrome()
 	for _, pair := range [][2]string{
-		{Sparkline([]int64{0, 1, 500, 1000}, 4), "▁▂▅▇"},
-		{Sparkline([]int64{0, 0, 0, 8}, 2), "▁▇"},
+		{Sparkline([]int64{0, 1, 500, 1000}, 4), "▁▂▄▆"},
+		{Sparkline([]int64{0, 0, 0, 8}, 2), "▁▆"},
 		{strings.Join(Chart([]int64{0, 8}, 2, 2), "|"), " █|▁█"},
 		{Plain(Bar(theme, theme.Accent, 0.01, 4)), "━╌╌╌"},
 		{Plain(Bar(theme, theme.Accent, 7, 4)), "━━━━"},
