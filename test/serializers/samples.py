@@ -100,6 +100,12 @@ PROTO_FILES = [
     }}
     message_type {{
       name: "Dispute"
+      field {{ name: "tags" number: 1 type: TYPE_MESSAGE type_name: "TagsEntry" label: LABEL_REPEATED }}
+      nested_type {{
+        name: "TagsEntry" options {{ map_entry: true }}
+        field {{ name: "key" number: 1 type: TYPE_STRING }}
+        field {{ name: "value" number: 2 type: TYPE_STRING }}
+      }}
       nested_type {{ name: "Note" }}
       nested_type {{ name: "Refund" field {{ name: "cents" number: 1 type: TYPE_INT64 }} }}
     }}""",

@@ -6,14 +6,11 @@ import (
 	"bytes"
 	"context"
 	"embed"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/bufbuild/protocompile"
-	"github.com/bufbuild/protocompile/walk"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
@@ -24,26 +21,26 @@ var assumed embed.FS
 
 // Compile builds the schema in the named file. source returns the text of that
 // file and of those it imports, apart from Google's and Confluent's own.
-func Compile(name string, source func(name string) ([]byte, error)) (*Schema, error) {
-	return link([]string{name}, func(name string) (protocompile.SearchResult, error) {
+func Compile(main string, source func(name string) ([]byte, error)) (*Schema, error) {
+	listsEntries := false
+	s, err := link([]string{main}, func(name string) (protocompile.SearchResult, error) {
 		text, err := source(name)
-		if file := serializedFile(text); file != nil {
-			file.Name = &name
-			return withJSONNames(file), err
+		file := serializedFile(text)
+		if file == nil {
+			file = expandedFile(name, text)
 		}
-		return protocompile.SearchResult{Source: bytes.NewReader(text)}, err
+		if file == nil {
+			return protocompile.SearchResult{Source: bytes.NewReader(text)}, err
+		}
+		if file.Name = &name; name == main {
+			listsEntries = true
+		}
+		return withJSONNames(file), err
 	})
-}
-
-// serializedFile reads a descriptor in base64, which is how the Python and .NET
-// clients register schemas, and how some registries hand them back.
-func serializedFile(text []byte) *descriptorpb.FileDescriptorProto {
-	data, err := base64.StdEncoding.AppendDecode(nil, text)
-	file := &descriptorpb.FileDescriptorProto{}
-	if err != nil || len(data) == 0 || proto.Unmarshal(data, file) != nil {
-		return nil
+	if err == nil {
+		s.listsEntries = listsEntries
 	}
-	return file
+	return s, err
 }
 
 // CompileSet builds the schema in a descriptor set. The set's last file, which
@@ -64,22 +61,6 @@ func CompileSet(data []byte) (*Schema, error) {
 		}
 		return withJSONNames(files[name]), nil
 	})
-}
-
-// withJSONNames fills in the names that generated code leaves out of its
-// descriptors, and that the linker insists on.
-func withJSONNames(file *descriptorpb.FileDescriptorProto) protocompile.SearchResult {
-	_ = walk.DescriptorProtos(file, func(_ protoreflect.FullName, element proto.Message) error {
-		if field, is := element.(*descriptorpb.FieldDescriptorProto); is && field.JsonName == nil {
-			words := strings.Split(field.GetName(), "_")
-			for i, word := range words[1:] {
-				words[i+1] = strings.ToUpper(word[:min(1, len(word))]) + word[min(1, len(word)):]
-			}
-			field.JsonName = new(strings.Join(words, ""))
-		}
-		return nil
-	})
-	return protocompile.SearchResult{Proto: file}
 }
 
 func link(names []string, find protocompile.ResolverFunc) (*Schema, error) {

@@ -2,6 +2,7 @@ package protobuf
 
 import (
 	"math"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -20,8 +21,10 @@ type Plan struct {
 	dense      []*field
 	sparse     map[protowire.Number]*field
 	oneofs     int
-	nested     []*Plan
+	nested     []*Plan // with the entries of maps
+	declared   []*Plan // without them
 	special    special
+	mapEntry   bool
 }
 
 type field struct {
@@ -40,13 +43,10 @@ type field struct {
 	symbols    map[int32]string // an enum's names, as JSON
 }
 
-// plansOf leaves out the entries of maps, which message indexes do not count.
 func (s *Schema) plansOf(messages protoreflect.MessageDescriptors) []*Plan {
-	var plans []*Plan
-	for i := range messages.Len() {
-		if plan := s.planOf(messages.Get(i)); !plan.descriptor.IsMapEntry() {
-			plans = append(plans, plan)
-		}
+	plans := make([]*Plan, messages.Len())
+	for i := range plans {
+		plans[i] = s.planOf(messages.Get(i))
 	}
 	return plans
 }
@@ -56,7 +56,7 @@ func (s *Schema) planOf(message protoreflect.MessageDescriptor) *Plan {
 		return known
 	}
 	p := &Plan{
-		schema: s, descriptor: message, special: specialOf(message), oneofs: message.Oneofs().Len(),
+		schema: s, descriptor: message, special: specialOf(message), oneofs: message.Oneofs().Len(), mapEntry: message.IsMapEntry(),
 		fields: make([]field, message.Fields().Len()), sparse: map[protowire.Number]*field{},
 	}
 	s.plans[p.Name()] = p
@@ -71,6 +71,7 @@ func (s *Schema) planOf(message protoreflect.MessageDescriptor) *Plan {
 		p.dense[number] = &p.fields[i]
 	}
 	p.nested = s.plansOf(message.Messages())
+	p.declared = slices.DeleteFunc(slices.Clone(p.nested), func(inner *Plan) bool { return inner.mapEntry })
 	return p
 }
 

@@ -122,6 +122,26 @@ func TestMessageIndexes(t *testing.T) {
 	}
 }
 
+func TestMapEntriesInMessageIndexes(t *testing.T) {
+	expanded := mustCompile(t, `syntax = "proto3"; package shop; import "confluent/meta.proto";
+	message Payment {
+	  repeated .shop.Payment.TagCountsEntry tag_counts = 1 [(confluent.field_meta) = {doc: "by tag"}];
+	  message TagCountsEntry { option map_entry = true; string key = 1; int32 value = 2; }
+	  message Card {} message Cash {}
+	}`)
+	json, err := expanded.top[0].AppendJSON(nil, []byte(sized(1, sized(1, "a")+varint(2, 1))), nil)
+	if err != nil || string(json) != `{"tag_counts":{"a":1}}` {
+		t.Errorf("%s, %v", json, err)
+	}
+	for schema, names := range map[*Schema]string{expanded: "Card Card Cash", mustCompile(t, shop): "Card Cash Cash"} {
+		for index, want := range strings.Fields(names) {
+			if plan, err := schema.Select([]byte{0, byte(2 * index)}); err != nil || plan.Name() != "shop.Payment."+want {
+				t.Errorf("index %d of %s: %v", index, names, err)
+			}
+		}
+	}
+}
+
 func TestMalformedData(t *testing.T) {
 	deep := ""
 	for range 600 {

@@ -18,6 +18,9 @@ type Schema struct {
 	top     []*Plan          // the main file's messages, in order
 	plans   map[string]*Plan // by full name
 	readers sync.Pool
+	// listsEntries says that the schema, as registered, has its maps' entries
+	// among its nested messages. Message indexes then count them.
+	listsEntries bool
 }
 
 // CutIndexes splits the message indexes that follow a schema id from the rest.
@@ -39,15 +42,35 @@ func CutIndexes(data []byte) (indexes, rest []byte, err error) {
 
 // Select returns the plan for the indexes from CutIndexes. None at all is short
 // for the first message.
-func (s *Schema) Select(indexes []byte) (plan *Plan, err error) {
-	for choices := s.top; plan == nil || len(indexes) > 0; choices = plan.nested {
+func (s *Schema) Select(indexes []byte) (*Plan, error) {
+	plan, index := s.follow(indexes, s.listsEntries)
+	if plan == nil {
+		// Confluent's Python client counts entries whatever the registry's text says.
+		plan, _ = s.follow(indexes, !s.listsEntries)
+	}
+	if plan == nil {
+		return nil, fmt.Errorf("message index %d is out of range", index)
+	}
+	return plan, nil
+}
+
+// follow returns the plan that the indexes lead to, or the index that fails.
+func (s *Schema) follow(indexes []byte, countEntries bool) (plan *Plan, failed int64) {
+	for choices := s.top; plan == nil || len(indexes) > 0; choices = plan.children(countEntries) {
 		index, size := binary.Varint(indexes)
-		if uint64(index) >= uint64(len(choices)) {
-			return nil, fmt.Errorf("message index %d is out of range", index)
+		if uint64(index) >= uint64(len(choices)) || choices[index].mapEntry {
+			return nil, index
 		}
 		plan, indexes = choices[index], indexes[size:]
 	}
-	return plan, nil
+	return plan, 0
+}
+
+func (p *Plan) children(countEntries bool) []*Plan {
+	if countEntries {
+		return p.nested
+	}
+	return p.declared
 }
 
 // Message finds a message by its full name or the end of it. No name means the
@@ -89,7 +112,7 @@ func (p *Plan) Indexes() ([]byte, error) {
 			break
 		}
 		outer := p.schema.plans[string(parent.FullName())]
-		path, plan = append(path, slices.Index(outer.nested, plan)), outer
+		path, plan = append(path, slices.Index(outer.children(p.schema.listsEntries), plan)), outer
 	}
 	path = append(path, slices.Index(p.schema.top, plan))
 	if slices.Contains(path, -1) {
