@@ -47,7 +47,7 @@ func (r *packReader) value(depth int) error {
 	case err != nil:
 		return err
 	case depth > jsontext.MaxDepth:
-		return errors.New("nested too deeply")
+		return jsontext.ErrTooDeep
 	case msgpcode.IsFixedMap(code) || code == msgpcode.Map16 || code == msgpcode.Map32:
 		return r.collection('{', r.decoder.DecodeMapLen, depth)
 	case msgpcode.IsFixedArray(code) || code == msgpcode.Array16 || code == msgpcode.Array32:

@@ -66,13 +66,13 @@ func (p *Plan) FieldNames() []string {
 func (p *Plan) AppendJSON(dst, wire []byte, needs []jsontext.Need) ([]byte, error) {
 	r := newReader(dst, wire)
 	err := p.read(&r, needs)
-	return r.out, err
+	return r.JSON, err
 }
 
 // Validate also checks what decoding lets pass, such as a decimal's precision.
 func (p *Plan) Validate(wire []byte) error {
 	r := newReader(nil, wire)
-	r.quiet, r.strict = true, true
+	r.Quiet, r.strict = true, true
 	return p.read(&r, nil)
 }
 
@@ -85,8 +85,8 @@ func (p *Plan) read(r *reader, needs []jsontext.Need) error {
 	default:
 		r.value(p.root)
 	}
-	if r.err == nil && r.at < len(r.wire) {
+	if r.Err == nil && r.at < len(r.wire) {
 		return fmt.Errorf("%d of %d bytes are left over", len(r.wire)-r.at, len(r.wire))
 	}
-	return r.err
+	return r.Err
 }

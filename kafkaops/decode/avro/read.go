@@ -10,19 +10,13 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
 )
 
-// fault is a constant error.
-type fault string
-
-func (f fault) Error() string { return string(f) }
-
 const (
-	errShort    = fault("the data ends early")
-	errNumber   = fault("a number is out of range")
-	errBranch   = fault("no such union branch")
-	errSymbol   = fault("no such enum symbol")
-	errBoolean  = fault("a boolean is neither 0 nor 1")
-	errTooDeep  = fault("nested too deeply")
-	errTooLarge = fault("a count is far too large for the data")
+	errShort    = jsontext.Fault("the data ends early")
+	errNumber   = jsontext.Fault("a number is out of range")
+	errBranch   = jsontext.Fault("no such union branch")
+	errSymbol   = jsontext.Fault("no such enum symbol")
+	errBoolean  = jsontext.Fault("a boolean is neither 0 nor 1")
+	errTooLarge = jsontext.Fault("a count is far too large for the data")
 )
 
 // Some values take no bytes, so the data alone does not bound the work.
@@ -31,43 +25,24 @@ const (
 	valuesPerByte = 16
 )
 
-// reader walks one message. The first error sticks, and ends every loop.
+// reader walks one message.
 type reader struct {
-	wire, out []byte
+	jsontext.Output
+	wire      []byte
 	at, depth int
 	budget    int64 // values that may still be read
-	quiet     bool  // check without writing
 	strict    bool
-	err       error
 }
 
 func newReader(dst, wire []byte) reader {
-	return reader{wire: wire, out: dst, budget: freeValues + valuesPerByte*int64(len(wire))}
-}
-
-func (r *reader) fail(err error) {
-	if r.err == nil {
-		r.err = err
-	}
-}
-
-func (r *reader) write(text string) {
-	if !r.quiet {
-		r.out = append(r.out, text...)
-	}
-}
-
-func (r *reader) writeByte(c byte) {
-	if !r.quiet {
-		r.out = append(r.out, c)
-	}
+	return reader{Output: jsontext.Output{JSON: dst}, wire: wire, budget: freeValues + valuesPerByte*int64(len(wire))}
 }
 
 func (r *reader) long() int64 {
 	var zigzag uint64
 	for i, c := range r.wire[r.at:] {
 		if i == binary.MaxVarintLen64-1 && c > 1 {
-			r.fail(errNumber)
+			r.Fail(errNumber)
 			return 0
 		}
 		zigzag |= uint64(c&0x7f) << (7 * uint(i) & 63)
@@ -76,13 +51,13 @@ func (r *reader) long() int64 {
 			return int64(zigzag>>1) ^ -int64(zigzag&1)
 		}
 	}
-	r.fail(errShort)
+	r.Fail(errShort)
 	return 0
 }
 
 func (r *reader) take(size int64) []byte {
 	if uint64(size) > uint64(len(r.wire)-r.at) {
-		r.fail(errShort)
+		r.Fail(errShort)
 		return nil
 	}
 	start := r.at
@@ -93,18 +68,18 @@ func (r *reader) take(size int64) []byte {
 func (r *reader) value(n *node) {
 	switch n.kind {
 	case kindNull:
-		r.write("null")
+		r.Put("null")
 	case kindBoolean:
 		r.boolean()
 	case kindInt, kindLong:
 		r.integer(n)
 	case kindFloat:
-		if data := r.take(4); data != nil && !r.quiet {
-			r.out = jsontext.AppendFloat(r.out, float64(math.Float32frombits(binary.LittleEndian.Uint32(data))), 32)
+		if data := r.take(4); data != nil && !r.Quiet {
+			r.JSON = jsontext.AppendFloat(r.JSON, float64(math.Float32frombits(binary.LittleEndian.Uint32(data))), 32)
 		}
 	case kindDouble:
-		if data := r.take(8); data != nil && !r.quiet {
-			r.out = jsontext.AppendFloat(r.out, math.Float64frombits(binary.LittleEndian.Uint64(data)), 64)
+		if data := r.take(8); data != nil && !r.Quiet {
+			r.JSON = jsontext.AppendFloat(r.JSON, math.Float64frombits(binary.LittleEndian.Uint64(data)), 64)
 		}
 	case kindString:
 		r.text(n.logical.form)
@@ -114,15 +89,15 @@ func (r *reader) value(n *node) {
 		r.binary(n, r.take(int64(n.size)))
 	case kindEnum:
 		if index := r.long(); uint64(index) < uint64(len(n.symbols)) {
-			r.write(n.symbols[index])
+			r.Put(n.symbols[index])
 		} else {
-			r.fail(errSymbol)
+			r.Fail(errSymbol)
 		}
 	case kindUnion:
 		if index := r.long(); uint64(index) < uint64(len(n.branches)) {
 			r.value(n.branches[index])
 		} else {
-			r.fail(errBranch)
+			r.Fail(errBranch)
 		}
 	case kindArray:
 		r.collection(n, '[')
@@ -137,11 +112,11 @@ func (r *reader) boolean() {
 	switch data := r.take(1); {
 	case data == nil:
 	case data[0] == 0:
-		r.write("false")
+		r.Put("false")
 	case data[0] == 1:
-		r.write("true")
+		r.Put("true")
 	default:
-		r.fail(errBoolean)
+		r.Fail(errBoolean)
 	}
 }
 
@@ -149,66 +124,65 @@ func (r *reader) integer(n *node) {
 	value := r.long()
 	switch {
 	case n.kind == kindInt && value != int64(int32(value)):
-		r.fail(errNumber)
+		r.Fail(errNumber)
 	case r.strict && n.logical.form == formClock && !n.logical.withinDay(value):
-		r.fail(errors.New("a time of day is out of range"))
-	case r.quiet:
+		r.Fail(errors.New("a time of day is out of range"))
+	case r.Quiet:
 	case n.logical.form == formPlain:
-		r.out = strconv.AppendInt(r.out, value, 10)
+		r.JSON = strconv.AppendInt(r.JSON, value, 10)
 	default:
-		r.out = n.logical.appendTemporal(r.out, value)
+		r.JSON = n.logical.appendTemporal(r.JSON, value)
 	}
 }
 
 func (r *reader) text(form form) {
 	text := r.take(r.long())
-	if !r.quiet {
-		r.out = jsontext.AppendString(r.out, text)
+	if !r.Quiet {
+		r.JSON = jsontext.AppendString(r.JSON, text)
 	}
 	if !r.strict {
 		return
 	}
 	if !utf8.Valid(text) {
-		r.fail(errors.New("a string is not UTF-8"))
+		r.Fail(errors.New("a string is not UTF-8"))
 	} else if _, ok := jsontext.ParseUUID(string(text)); form == formUUID && !ok {
-		r.fail(errors.New("not a UUID"))
+		r.Fail(errors.New("not a UUID"))
 	}
 }
 
 func (r *reader) binary(n *node, data []byte) {
 	switch {
-	case r.err != nil:
+	case r.Err != nil:
 	case n.logical.form == formDecimal && len(data) > jsontext.MaxDecimalBytes:
-		r.fail(errNumber)
+		r.Fail(errNumber)
 	case r.strict && n.logical.form == formDecimal:
 		digits, _ := jsontext.ParseDecimal(jsontext.AppendDecimal(nil, data, 0))
-		r.fail(n.logical.checkPrecision(digits))
-	case !r.quiet:
-		r.out = n.logical.appendBinary(r.out, data)
+		r.Fail(n.logical.checkPrecision(digits))
+	case !r.Quiet:
+		r.JSON = n.logical.appendBinary(r.JSON, data)
 	}
 }
 
 // spend reports whether so many more values may be read.
 func (r *reader) spend(values int64) bool {
 	if values < 0 || values > r.budget {
-		r.fail(errTooLarge)
+		r.Fail(errTooLarge)
 	}
 	r.budget -= values
-	return r.err == nil
+	return r.Err == nil
 }
 
 func (r *reader) open(bracket byte) {
 	// A duration is an object, and needs a level of its own.
 	if r.depth++; r.depth >= jsontext.MaxDepth {
-		r.fail(errTooDeep)
+		r.Fail(jsontext.ErrTooDeep)
 	}
-	r.writeByte(bracket)
+	r.PutByte(bracket)
 }
 
 func (r *reader) close(opener byte) {
-	if r.depth--; !r.quiet {
-		r.out = jsontext.Close(r.out, opener+2)
-	}
+	r.depth--
+	r.End(opener + 2)
 }
 
 func (r *reader) record(n *node, needs []jsontext.Need) {
@@ -218,18 +192,18 @@ func (r *reader) record(n *node, needs []jsontext.Need) {
 	for i := range n.fields {
 		f := &n.fields[i]
 		if needs == nil || needs[i] == jsontext.Build {
-			r.write(f.label)
+			r.Put(f.label)
 			r.value(f.node)
-			r.writeByte(',')
+			r.PutByte(',')
 		} else {
-			r.quiet = true
+			r.Quiet = true
 			r.value(f.node)
-			if r.quiet = false; needs[i] == jsontext.Mention {
-				r.out = append(append(r.out, f.label...), "null,"...)
+			if r.Quiet = false; needs[i] == jsontext.Mention {
+				r.JSON = append(append(r.JSON, f.label...), "null,"...)
 			}
 		}
-		if r.err != nil {
-			r.err = jsontext.InField(f.name, r.err)
+		if r.Err != nil {
+			r.Err = jsontext.InField(f.name, r.Err)
 			return
 		}
 	}
@@ -239,13 +213,13 @@ func (r *reader) record(n *node, needs []jsontext.Need) {
 func (r *reader) collection(n *node, opener byte) {
 	r.open(opener)
 	for count := r.blockCount(); count != 0 && r.spend(count); count = r.blockCount() {
-		for ; count > 0 && r.err == nil; count-- {
+		for ; count > 0 && r.Err == nil; count-- {
 			if n.kind == kindMap {
 				r.text(formPlain)
-				r.writeByte(':')
+				r.PutByte(':')
 			}
 			r.value(n.items)
-			r.writeByte(',')
+			r.PutByte(',')
 		}
 	}
 	r.close(opener)

@@ -133,7 +133,7 @@ func (w *writer) union(dst []byte, n *node, json []byte) ([]byte, error) {
 	if len(fitting) > 1 {
 		for _, wire := range fitting {
 			r := newReader(nil, wire)
-			if r.value(n); bytes.Equal(r.out, json) {
+			if r.value(n); bytes.Equal(r.JSON, json) {
 				return append(dst, wire...), nil
 			}
 		}

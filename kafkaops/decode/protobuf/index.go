@@ -53,7 +53,7 @@ func (r *reader) unknown(p *Plan, f frame) int32 { return r.chains[f.chains+len(
 func (r *reader) index(p *Plan, at int32, merge bool) frame {
 	f := frame{len(r.chains), len(r.occurrences)}
 	r.chains = append(r.chains, make([]chain, len(p.fields)+1+p.oneofs)...)
-	for r.err == nil && at != 0 {
+	for r.Err == nil && at != 0 {
 		o := r.occurrences[at]
 		r.indexRange(p, r.chains[f.chains:], o.start, o.end)
 		if at = o.next; !merge {
@@ -76,12 +76,12 @@ func (r *reader) indexRange(p *Plan, chains []chain, at, end int) {
 		}
 		number, wireType := protowire.DecodeTag(tag)
 		if size < 0 || number < protowire.MinValidNumber || number > protowire.MaxValidNumber {
-			r.fail(errTag)
+			r.Fail(errTag)
 			return
 		}
 		o := r.add()
 		if at = o.read(wire, at+size, number, wireType); at < 0 {
-			r.fail(errShort)
+			r.Fail(errShort)
 			return
 		}
 		f := p.field(number)

@@ -192,8 +192,8 @@ func (p *Plan) read(dst, wire []byte, needs []jsontext.Need, strict bool) ([]byt
 	r.reset(dst, wire, strict)
 	r.add().end = len(wire)
 	r.message(p, 1, false, needs)
-	dst, err := r.out, r.err
-	r.out, r.wire = nil, nil
+	dst, err := r.JSON, r.Err
+	r.JSON, r.wire = nil, nil
 	p.schema.readers.Put(r)
 	return dst, err
 }

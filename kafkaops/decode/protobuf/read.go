@@ -13,17 +13,11 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
 )
 
-// fault is a constant error.
-type fault string
-
-func (f fault) Error() string { return string(f) }
-
 const (
-	errTag      = fault("a field number is malformed")
-	errShort    = fault("a field is malformed or cut short")
-	errUTF8     = fault("a string is not UTF-8")
-	errTooDeep  = fault("nested too deeply")
-	errTooLarge = fault("far more fields than the data could fill")
+	errTag      = jsontext.Fault("a field number is malformed")
+	errShort    = jsontext.Fault("a field is malformed or cut short")
+	errUTF8     = jsontext.Fault("a string is not UTF-8")
+	errTooLarge = jsontext.Fault("far more fields than the data could fill")
 )
 
 // An empty message takes two bytes and prints all its defaults, so the data
@@ -36,13 +30,12 @@ const (
 // UnknownMember holds, in base64, the bytes that the schema does not explain.
 const UnknownMember = "@unknown"
 
-// reader walks one message. The first error sticks, and ends every loop.
+// reader walks one message.
 type reader struct {
-	wire, out     []byte
+	jsontext.Output
+	wire          []byte
 	depth, budget int
-	quiet         bool // check without writing
 	strict        bool
-	err           error
 
 	occurrences []occurrence // the first is the zero occurrence
 	chains      []chain
@@ -56,43 +49,19 @@ type entry struct {
 }
 
 func (r *reader) reset(dst, wire []byte, strict bool) {
-	r.wire, r.out, r.err, r.quiet, r.strict = wire, dst, nil, strict, strict
+	r.wire, r.JSON, r.Err, r.Quiet, r.strict = wire, dst, nil, strict, strict
 	r.depth, r.budget = 0, freeFields+fieldsPerByte*len(wire)
 	r.occurrences, r.chains, r.entries = append(r.occurrences[:0], occurrence{}), r.chains[:0], r.entries[:0]
-}
-
-func (r *reader) fail(err error) {
-	if r.err == nil {
-		r.err = err
-	}
-}
-
-func (r *reader) write(text string) {
-	if !r.quiet {
-		r.out = append(r.out, text...)
-	}
-}
-
-func (r *reader) writeByte(c byte) {
-	if !r.quiet {
-		r.out = append(r.out, c)
-	}
-}
-
-func (r *reader) close(bracket byte) {
-	if !r.quiet {
-		r.out = jsontext.Close(r.out, bracket)
-	}
 }
 
 // enter indexes a message, within the limits. The caller leaves it.
 func (r *reader) enter(p *Plan, at int32, merge bool) frame {
 	// A message may add two levels: its own object, and a list or a map.
 	if r.depth += 2; r.depth > jsontext.MaxDepth {
-		r.fail(errTooDeep)
+		r.Fail(jsontext.ErrTooDeep)
 	}
 	if r.budget -= len(p.fields); r.budget < 0 {
-		r.fail(errTooLarge)
+		r.Fail(errTooLarge)
 	}
 	return r.index(p, at, merge)
 }
@@ -104,27 +73,27 @@ func (r *reader) leave(f frame) {
 
 func (r *reader) message(p *Plan, at int32, merge bool, needs []jsontext.Need) {
 	f := r.enter(p, at, merge)
-	if r.err == nil && (p.special == notSpecial || !r.special(p, f)) {
-		r.writeByte('{')
+	if r.Err == nil && (p.special == notSpecial || !r.special(p, f)) {
+		r.PutByte('{')
 		r.members(p, f, needs)
-		r.close('}')
+		r.End('}')
 	}
 	r.leave(f)
 }
 
 func (r *reader) members(p *Plan, f frame, needs []jsontext.Need) {
-	for i := 0; i < len(p.fields) && r.err == nil; i++ {
+	for i := 0; i < len(p.fields) && r.Err == nil; i++ {
 		field, found := &p.fields[i], r.chains[f.chains+i]
 		if needs == nil || needs[i] == jsontext.Build {
 			r.member(field, found)
 			continue
 		}
-		r.quiet = true
+		r.Quiet = true
 		if found.first != 0 && !r.plainlyValid(field, found) {
 			r.member(field, found)
 		}
-		if r.quiet = false; needs[i] == jsontext.Mention && (found.first != 0 || field.absent != "") {
-			r.out = append(append(r.out, field.label...), "null,"...)
+		if r.Quiet = false; needs[i] == jsontext.Mention && (found.first != 0 || field.absent != "") {
+			r.JSON = append(append(r.JSON, field.label...), "null,"...)
 		}
 	}
 	if at := r.unknown(p, f); at != 0 {
@@ -139,29 +108,29 @@ func (r *reader) plainlyValid(f *field, found chain) bool {
 
 func (r *reader) member(f *field, found chain) {
 	if found.first != 0 {
-		r.write(f.label)
+		r.Put(f.label)
 		r.field(f, found)
-		r.writeByte(',')
-	} else if r.write(f.absent); r.strict && f.required {
-		r.fail(errors.New("a required field is missing"))
+		r.PutByte(',')
+	} else if r.Put(f.absent); r.strict && f.required {
+		r.Fail(errors.New("a required field is missing"))
 	}
-	if r.err != nil {
-		r.err = jsontext.InField(string(f.descriptor.Name()), r.err)
+	if r.Err != nil {
+		r.Err = jsontext.InField(string(f.descriptor.Name()), r.Err)
 	}
 }
 
 func (r *reader) unknownFields(at int32) {
 	if r.strict {
-		r.fail(fmt.Errorf("field number %d is not in the schema, or has another type there", r.occurrences[at].bits))
+		r.Fail(fmt.Errorf("field number %d is not in the schema, or has another type there", r.occurrences[at].bits))
 	}
-	if r.quiet {
+	if r.Quiet {
 		return
 	}
 	var data []byte
 	for ; at != 0; at = r.occurrences[at].next {
 		data = append(data, r.bytes(at)...)
 	}
-	r.out = append(jsontext.AppendBase64(append(r.out, `"`+UnknownMember+`":`...), data), ',')
+	r.JSON = append(jsontext.AppendBase64(append(r.JSON, `"`+UnknownMember+`":`...), data), ',')
 }
 
 func (r *reader) field(f *field, found chain) {
@@ -173,7 +142,7 @@ func (r *reader) field(f *field, found chain) {
 	case f.message != nil:
 		r.message(f.message, found.first, true, nil)
 	case found.first == 0:
-		r.write(f.defaultValue())
+		r.Put(f.defaultValue())
 	default:
 		r.scalar(f, &r.occurrences[found.last])
 	}
@@ -184,26 +153,26 @@ func (r *reader) scalar(f *field, o *occurrence) {
 	case protoreflect.StringKind:
 		text := r.wire[o.start:o.end]
 		if (f.checksUTF8 || r.strict) && !utf8.Valid(text) {
-			r.fail(errUTF8)
-		} else if !r.quiet {
-			r.out = jsontext.AppendString(r.out, text)
+			r.Fail(errUTF8)
+		} else if !r.Quiet {
+			r.JSON = jsontext.AppendString(r.JSON, text)
 		}
 	case protoreflect.BytesKind:
-		if !r.quiet {
-			r.out = jsontext.AppendBase64(r.out, r.wire[o.start:o.end])
+		if !r.Quiet {
+			r.JSON = jsontext.AppendBase64(r.JSON, r.wire[o.start:o.end])
 		}
 	default:
-		if !r.quiet {
-			r.out = f.appendNumber(r.out, o.bits)
+		if !r.Quiet {
+			r.JSON = f.appendNumber(r.JSON, o.bits)
 		} else if r.strict && f.symbols != nil && f.symbols[int32(o.bits)] == "" {
-			r.fail(fmt.Errorf("%d is not a value of %s", int32(o.bits), f.descriptor.Enum().FullName()))
+			r.Fail(fmt.Errorf("%d is not a value of %s", int32(o.bits), f.descriptor.Enum().FullName()))
 		}
 	}
 }
 
 func (r *reader) list(f *field, at int32) {
-	r.writeByte('[')
-	for ; at != 0 && r.err == nil; at = r.occurrences[at].next {
+	r.PutByte('[')
+	for ; at != 0 && r.Err == nil; at = r.occurrences[at].next {
 		switch o := &r.occurrences[at]; {
 		case o.packed:
 			r.packed(f, o.start, o.end)
@@ -213,52 +182,52 @@ func (r *reader) list(f *field, at int32) {
 		default:
 			r.scalar(f, o)
 		}
-		r.writeByte(',')
+		r.PutByte(',')
 	}
-	r.close(']')
+	r.End(']')
 }
 
 func (r *reader) packed(f *field, at, end int) {
 	for at < end {
 		var o occurrence
 		if at = o.read(r.wire[:end], at, 0, f.wireType); at < 0 {
-			r.fail(errShort)
+			r.Fail(errShort)
 			return
 		}
 		r.scalar(f, &o)
-		r.writeByte(',')
+		r.PutByte(',')
 	}
 }
 
 // mapEntries sorts by key, since maps have no order; the last of a key wins.
 func (r *reader) mapEntries(p *Plan, at int32) {
 	key, first := &p.fields[0], len(r.entries)
-	for ; at != 0 && r.err == nil; at = r.occurrences[at].next {
+	for ; at != 0 && r.Err == nil; at = r.occurrences[at].next {
 		f := r.index(p, at, false)
 		r.entries = append(r.entries, entry{r.occurrences[r.last(f, 0)], at})
 		r.release(f)
 	}
 	entries := r.entries[first:]
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(r.compareKeys(key, a, b), cmp.Compare(a.at, b.at)) })
-	r.writeByte('{')
-	for i := 0; i < len(entries) && r.err == nil; i++ {
+	r.PutByte('{')
+	for i := 0; i < len(entries) && r.Err == nil; i++ {
 		if i+1 < len(entries) && r.compareKeys(key, entries[i], entries[i+1]) == 0 {
 			continue
 		}
 		if key.kind == protoreflect.StringKind {
 			r.scalar(key, &entries[i].key)
-			r.writeByte(':')
+			r.PutByte(':')
 		} else {
-			r.writeByte('"')
+			r.PutByte('"')
 			r.scalar(key, &entries[i].key)
-			r.write(`":`)
+			r.Put(`":`)
 		}
 		f := r.index(p, entries[i].at, false)
 		r.field(&p.fields[1], r.chains[f.chains+1])
 		r.release(f)
-		r.writeByte(',')
+		r.PutByte(',')
 	}
-	r.close('}')
+	r.End('}')
 	r.entries = r.entries[:first]
 }
 

@@ -67,8 +67,8 @@ func (r *reader) special(p *Plan, f frame) bool {
 		if len(unscaled) > jsontext.MaxDecimalBytes {
 			return false
 		}
-		if !r.quiet {
-			r.out = jsontext.AppendDecimal(r.out, unscaled, int(number(2)))
+		if !r.Quiet {
+			r.JSON = jsontext.AppendDecimal(r.JSON, unscaled, int(number(2)))
 		}
 	case specialWrapper:
 		r.field(&p.fields[0], r.chains[f.chains])
@@ -88,8 +88,8 @@ func (r *reader) special(p *Plan, f frame) bool {
 
 func (r *reader) timestamp(seconds, nanos int64) bool {
 	valid := jsontext.Printable(seconds) && nanos >= 0 && nanos < 1e9
-	if valid && !r.quiet {
-		r.out = jsontext.AppendTime(r.out, seconds, int(nanos), "Z")
+	if valid && !r.Quiet {
+		r.JSON = jsontext.AppendTime(r.JSON, seconds, int(nanos), "Z")
 	}
 	return valid
 }
@@ -100,36 +100,36 @@ func (r *reader) duration(seconds, nanos int64) bool {
 		sign, seconds, nanos = `"-`, -seconds, -nanos
 	}
 	valid := seconds >= 0 && seconds <= maxDurationSeconds && nanos >= 0 && nanos < 1e9
-	if valid && !r.quiet {
-		r.out = strconv.AppendInt(append(r.out, sign...), seconds, 10)
-		r.out = append(jsontext.AppendFraction(r.out, int(nanos)), `s"`...)
+	if valid && !r.Quiet {
+		r.JSON = strconv.AppendInt(append(r.JSON, sign...), seconds, 10)
+		r.JSON = append(jsontext.AppendFraction(r.JSON, int(nanos)), `s"`...)
 	}
 	return valid
 }
 
 // any keeps the bytes of a message that the schema cannot explain.
 func (r *reader) any(p *Plan, f frame) {
-	r.write(`{"@type":`)
+	r.Put(`{"@type":`)
 	r.field(&p.fields[0], r.chains[f.chains])
-	r.writeByte(',')
+	r.PutByte(',')
 	inner, body := p.schema.planAt(r.bytes(r.last(f, 0))), r.last(f, 1)
-	if inner != nil && r.err == nil {
-		mark := len(r.out)
-		if r.anyMembers(inner, body); r.err == nil || r.strict {
-			r.close('}')
+	if inner != nil && r.Err == nil {
+		mark := len(r.JSON)
+		if r.anyMembers(inner, body); r.Err == nil || r.strict {
+			r.End('}')
 			return
 		}
-		r.err, r.out = nil, r.out[:mark]
+		r.Err, r.JSON = nil, r.JSON[:mark]
 	}
-	if data := r.bytes(body); len(data) > 0 && !r.quiet {
-		r.out = jsontext.AppendBase64(append(r.out, `"`+UnknownMember+`":`...), data)
+	if data := r.bytes(body); len(data) > 0 && !r.Quiet {
+		r.JSON = jsontext.AppendBase64(append(r.JSON, `"`+UnknownMember+`":`...), data)
 	}
-	r.close('}')
+	r.End('}')
 }
 
 func (r *reader) anyMembers(p *Plan, body int32) {
 	if p.special != notSpecial {
-		r.write(`"value":`)
+		r.Put(`"value":`)
 		r.message(p, body, false, nil)
 		return
 	}
