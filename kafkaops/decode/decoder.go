@@ -23,6 +23,7 @@ type Decoder struct {
 
 	trouble       atomic.Pointer[registry.UnavailableError]
 	needsRegistry atomic.Bool
+	waiting       atomic.Int32 // Views inside a lookup
 	guesses       atomic.Int32 // fruitless lookups of what only looked like an id
 }
 
@@ -59,6 +60,15 @@ func (d *Decoder) NewView(ctx context.Context) *View {
 func (d *Decoder) Trouble() error {
 	if err := d.trouble.Load(); err != nil {
 		return err
+	}
+	return nil
+}
+
+// Stalled is non-nil while a View waits for the registry. At a deadline it tells
+// a silent registry from a slow scan.
+func (d *Decoder) Stalled() error {
+	if d.waiting.Load() > 0 && d.registry.fetching.Load() > 0 {
+		return d.registry.client.Late()
 	}
 	return nil
 }

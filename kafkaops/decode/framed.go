@@ -72,6 +72,8 @@ func (v *View) codecFor(p *part, name schemaName, guess bool) (*codec, error) {
 }
 
 func (d *Decoder) lookUp(ctx context.Context, ref SchemaRef, guess bool) (*codec, error) {
+	d.waiting.Add(1)
+	defer d.waiting.Add(-1)
 	guessed := false
 	c, err := d.registry.codec(ctx, ref, func() bool {
 		guessed = guess && d.guesses.Load() < maxGuesses

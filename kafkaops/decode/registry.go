@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode/registry"
@@ -25,8 +26,9 @@ type RegistryConfig = registry.Config
 
 // Registry fetches and compiles each schema once, for every Decoder of a cluster.
 type Registry struct {
-	client *registry.Client
-	now    func() time.Time
+	client   *registry.Client
+	now      func() time.Time
+	fetching atomic.Int32
 
 	mutex   sync.Mutex
 	lookups map[SchemaRef]*lookup
@@ -108,7 +110,9 @@ func (r *Registry) claim(ref SchemaRef, mayAsk func() bool) (known lookup, claim
 
 func (r *Registry) fetch(ctx context.Context, ref SchemaRef) (*codec, error) {
 	started := r.now()
+	r.fetching.Add(1)
 	c, err := r.download(ctx, ref)
+	r.fetching.Add(-1)
 
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

@@ -212,15 +212,18 @@ func TestASilentRegistryIsTroubleAtTheDeadlineOnly(t *testing.T) {
 	for _, cause := range []error{context.DeadlineExceeded, context.Canceled} {
 		f := newFixture(t)
 		ctx, cancel := context.WithCancelCause(t.Context())
+		decoder := newView(t, Options{}, f.client).decoder
 		f.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+			if decoder.Stalled() == nil {
+				t.Error("not stalled during the request")
+			}
 			cancel(cause)
 			<-r.Context().Done()
 			return true
 		})
-		decoder := newView(t, Options{}, f.client).decoder
 		v := decoder.NewView(ctx)
 		v.Reset(valued(framed(orderID, "\x02\x00")))
-		if v.Type(); (decoder.Trouble() != nil) != errors.Is(cause, context.DeadlineExceeded) || !v.Undecodable() {
+		if v.Type(); (decoder.Trouble() != nil) != errors.Is(cause, context.DeadlineExceeded) || !v.Undecodable() || decoder.Stalled() != nil {
 			t.Errorf("%v: trouble is %v", cause, decoder.Trouble())
 		}
 		f.ClearInterceptors()

@@ -130,7 +130,12 @@ func (c *Client) retry(ctx context.Context, what string, request func(context.Co
 // Interrupted is the error for a wait on the registry that ctx ended.
 func (c *Client) Interrupted(ctx context.Context) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) || errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
-		return &UnavailableError{address: c.address, problem: "did not answer before the deadline"}
+		return c.Late()
 	}
 	return fmt.Errorf("stopped while asking the schema registry: %w", ctx.Err())
+}
+
+// Late is the error for a request that is still unanswered at a deadline.
+func (c *Client) Late() error {
+	return &UnavailableError{address: c.address, problem: "did not answer before the deadline"}
 }
