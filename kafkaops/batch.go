@@ -138,9 +138,9 @@ func (b *Batch) collect(ctx context.Context, r *reading, request BatchRequest, l
 		b.Coverage = run.settled()
 		return nil
 	case errors.Is(err, ErrDeadline) && b.mark != nil && time.Since(began) < silenceMargin:
-		err = nil // joined too late to tell
+		err = run.blameRegistry(nil) // joined too late to tell
 	case errors.Is(err, ErrDeadline):
-		err = run.checkAnswering(request.Timeout)
+		err = run.blameRegistry(run.checkAnswering(request.Timeout))
 	}
 	b.Coverage, err = run.conclude(err)
 	return err

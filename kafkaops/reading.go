@@ -99,6 +99,17 @@ func (r *reading) followPlan(maxWait time.Duration, limit *deadline) scan.Plan {
 	return plan
 }
 
+// blameRegistry replaces the outcome of a deadline that passed while messages
+// were still waiting for their schema.
+func (r *reading) blameRegistry(outcome error) error {
+	for _, decoder := range r.decoders {
+		if err := decoder.Stalled(); err != nil {
+			return incomplete(err.Error())
+		}
+	}
+	return outcome
+}
+
 // registryTrouble is non-nil once messages could not be looked into.
 func (r *reading) registryTrouble() error {
 	for _, decoder := range r.decoders {

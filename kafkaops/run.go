@@ -127,6 +127,9 @@ func (r *run[T]) allNotes() []string {
 
 // conclude judges a run that ended with err: is its answer complete, and if not, why?
 func (r *run[T]) conclude(err error) (Coverage, error) {
+	if errors.Is(err, ErrDeadline) {
+		err = r.blameRegistry(err)
+	}
 	coverage := r.coverage()
 	var problems []string
 	for _, part := range coverage.Partitions {

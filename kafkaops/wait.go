@@ -121,7 +121,7 @@ func (w *waiting) giveUp(err error) (*WaitResult, error) {
 	if err == nil || errors.Is(err, ErrDeadline) {
 		err = ErrDeadline
 		if w.registryTrouble() == nil {
-			err = cmp.Or(w.checkCaughtUp(), err)
+			err = w.blameRegistry(cmp.Or(w.checkCaughtUp(), err))
 		}
 	}
 	coverage, err := w.conclude(err)
