@@ -162,7 +162,7 @@ func (m *model) footer() string {
 		return " " + m.theme.Title.Paint(b.Labels()[0]) + " " + m.theme.Muted.Paint(b.Short) + " "
 	}
 	working, left, right := m.bindings().Working(), "", ""
-	if help, found := working.Find("?"); found {
+	if help, found := working.Find("?"); found && m.dialog == nil {
 		right = hint(help)
 	}
 	if quit, found := working.Find("q"); found && m.width >= 100 {

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	helpKeyWidth    = 13
-	helpColumnWidth = 76
+	helpKeyWidth    = 15
+	helpColumnWidth = 78
 )
 
 // helpDialog lists the keys of the screen behind it, in two columns if there is room.
@@ -24,17 +24,20 @@ type helpDialog struct {
 }
 
 func (m *model) help() tea.Cmd {
-	var own, common keys.Table
+	var own, dormant, common keys.Table
 	for _, binding := range m.current.top().Keys() {
-		if !binding.Common {
+		switch {
+		case !binding.Common && binding.Off:
+			dormant = append(dormant, binding)
+		case !binding.Common:
 			own = append(own, binding)
-		} else if !binding.Off {
+		case !binding.Off:
 			common = append(common, binding)
 		}
 	}
 	return m.Show(&helpDialog{m: m,
-		own:    slices.Concat(m.helpSection("This screen", own), m.helpSection("Everywhere", m.globalKeys().Working())),
-		common: m.helpSection("Lists", common)})
+		own:    slices.Concat(m.helpSection("This screen", own), m.helpSection("At other times", dormant)),
+		common: slices.Concat(m.helpSection("Lists", common), m.helpSection("Everywhere", m.globalKeys().Working()))})
 }
 
 // helpSection mutes the keys that do not work just now.
@@ -55,7 +58,7 @@ func (m *model) helpSection(title string, table keys.Table) []string {
 }
 
 func (d *helpDialog) lines(width int) []string {
-	if width < 2*helpColumnWidth || d.common == nil {
+	if width < 2*helpColumnWidth {
 		lines := slices.Concat(d.own, d.common)
 		return lines[:len(lines)-1]
 	}
@@ -64,8 +67,8 @@ func (d *helpDialog) lines(width int) []string {
 }
 
 func (d *helpDialog) Size(room widget.Rect) (int, int) {
-	width := helpColumnWidth + 4
-	if room.W >= 2*helpColumnWidth+2 && d.common != nil {
+	width := helpColumnWidth + 2
+	if room.W >= 2*helpColumnWidth+2 {
 		width = 2*helpColumnWidth + 2
 	}
 	return width, min(len(d.lines(width-2))+2, room.H)
@@ -85,7 +88,10 @@ func (d *helpDialog) Move(rows int) { d.top = max(min(d.top+rows, d.hidden), 0) 
 func (d *helpDialog) PageSize() int { return d.rows }
 
 func (d *helpDialog) Keys() keys.Table {
-	return append(keys.Movement(d), keys.Bind("esc ? enter", "close", "Close the help", keys.Run(d.m.Dismiss)).InFooter())
+	return append(keys.Table{
+		keys.Bind("down", "more", "Scroll", keys.Run(func() { d.Move(1) })).When(d.top < d.hidden).InFooter(),
+		keys.Bind("? enter", "close", "Close the help", keys.Run(d.m.Dismiss)),
+	}, keys.Movement(d)...)
 }
 
 func (d *helpDialog) Typing() bool           { return false }

@@ -23,6 +23,9 @@ import (
 // farewell is how long work may take to end after the user quits: enough to leave a consumer group.
 const farewell = 2 * time.Second
 
+// framesPerSecond bounds how long a finished frame waits to be drawn.
+const framesPerSecond = 120
+
 // Options say where the explorer starts.
 type Options struct {
 	Dial   app.Dial
@@ -46,7 +49,7 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	settings := []tea.ProgramOption{tea.WithContext(ctx), tea.WithoutSignalHandler()}
+	settings := []tea.ProgramOption{tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond)}
 	if options.Input != nil {
 		settings = append(settings, tea.WithInput(options.Input))
 	}

@@ -84,7 +84,7 @@ func (c *census) add(m *decode.Message, now time.Time, onView *typeRow) {
 	}
 	c.arrivals++
 	c.total, c.kept, c.bytes = c.total+1, c.kept+1, c.bytes+widget.Weight(m)
-	row.messages, row.arrival = append(row.messages, m), c.arrivals
+	row.messages, row.arrival = inOrder(row.messages, m), c.arrivals
 	row.Add(m.Timestamp)
 	if m.Timestamp > 0 {
 		c.count(row, min(m.Timestamp, now.UnixMilli()))
@@ -98,6 +98,17 @@ func (c *census) add(m *decode.Message, now time.Time, onView *typeRow) {
 	if len(c.rows)-c.scanned > liveTypes {
 		c.dropTypes(liveTypes/4, onView)
 	}
+}
+
+// inOrder adds a message by its time, since a fetch brings one partition's
+// records before another's. It never passes one of its own partition.
+func inOrder(messages []*decode.Message, m *decode.Message) []*decode.Message {
+	const farthest = 500
+	at := len(messages)
+	for at > max(len(messages)-farthest, 0) && messages[at-1].Partition != m.Partition && messages[at-1].Timestamp > m.Timestamp {
+		at--
+	}
+	return slices.Insert(messages, at, m)
 }
 
 func (c *census) count(row *typeRow, timestamp int64) {

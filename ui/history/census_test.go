@@ -61,3 +61,15 @@ func TestAFloodOfOneTypeSparesTheOthers(t *testing.T) {
 		t.Errorf("activity: %v", activity)
 	}
 }
+
+func TestLiveMessagesMergeByTimeButKeepEachPartitionsOrder(t *testing.T) {
+	var messages []*decode.Message
+	for _, r := range []record.Record{{Timestamp: 100}, {Timestamp: 300}, {Timestamp: 290}, {Partition: 1, Timestamp: 200}, {Partition: 1, Timestamp: 400}} {
+		messages = inOrder(messages, &decode.Message{Record: r})
+	}
+	for i, want := range []int64{100, 200, 300, 290, 400} {
+		if messages[i].Timestamp != want {
+			t.Errorf("message %d is from %d, want %d", i, messages[i].Timestamp, want)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ktrawl/ktrawl/ui/app"
 	"github.com/ktrawl/ktrawl/ui/keys"
+	"github.com/ktrawl/ktrawl/ui/widget"
 )
 
 // Keys implements app.Screen.
@@ -31,8 +32,12 @@ func (s *Screen) Keys() keys.Table {
 		keys.Bind("p", "profile", "Show this type's fields, and how they have changed", s.openProfile).When(typed).InFooter(),
 		keys.Bind("!", "emit", "In the demo, emit a message of this type", s.emit).When(typed && s.env.IsDemo()).InFooter(),
 		keys.Bind("y", "copy", "Copy the type's name, or this view as a command", s.copyTypes).When(!s.onMessages && s.coverage != nil).InFooter(),
+		keys.Bind("g home", "newest", "Go to the newest message, and stay with it as more arrive", keys.Run(func() {
+			s.list.Move(-keys.Far)
+			s.list.Stick = widget.Top
+		})).When(s.onMessages),
 	}, listKeys[1:], keys.Table{
-		keys.Bind("s", "settings", "Set the types, how many, the time range, encoding and timeout", s.editSettings).InFooter(),
+		keys.Bind("s", "settings", "Set the types, count, time range, encoding and timeout", s.editSettings).InFooter(),
 		keys.Bind("c", "columns", "Choose this type's columns", s.chooseColumns).When(listed && s.list.Format.Decoded()).InFooter(),
 		keys.Bind("+", "more rows", "Keep ten times as many messages of each type", s.scalePerType(10, 1)).When(s.settings.perType < maxPerType).InFooter(),
 		keys.Bind("-", "fewer rows", "Keep a tenth as many", s.scalePerType(1, 10)).When(s.settings.perType > 1),

@@ -137,7 +137,7 @@ func (f *Form) View(area Rect) []string {
 }
 
 func (f *Form) row(field *Field, focused bool, labelWidth, width int) string {
-	pointer, label := "  ", f.theme.Muted
+	pointer, label := "  ", f.theme.Field
 	if focused {
 		pointer, label = "▸ ", f.theme.Title
 	}

@@ -50,17 +50,18 @@ func Sparkline(counts []int64, width int) string {
 	return line.String()
 }
 
-// Chart draws counts as bars that fill the width and height.
+// Chart draws counts as bars, a space apart, that fill the width and height.
 func Chart(counts []int64, width, height int) []string {
 	eighths := []rune(" ▁▂▃▄▅▆▇█")
-	heights := levels(counts, width, height*8-1)
+	heights := levels(counts, (width+1)/2, height*8-1)
 	lines := make([]string, max(height, 0))
 	for row := range lines {
 		var line strings.Builder
 		for _, level := range heights {
 			line.WriteRune(eighths[clamp(level+1-(height-1-row)*8, 0, 8)])
+			line.WriteByte(' ')
 		}
-		lines[row] = line.String()
+		lines[row] = strings.TrimSuffix(line.String(), " ")
 	}
 	return lines
 }

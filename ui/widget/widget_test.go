@@ -187,7 +187,7 @@ func TestGauges(t *testing.T) {
 	for _, pair := range [][2]string{
 		{Sparkline([]int64{0, 1, 500, 1000}, 4), "▁▂▄▆"},
 		{Sparkline([]int64{0, 0, 0, 8}, 2), "▁▆"},
-		{strings.Join(Chart([]int64{0, 8}, 2, 2), "|"), " █|▁█"},
+		{strings.Join(Chart([]int64{0, 8}, 3, 2), "|"), "  █|▁ █"},
 		{Plain(Bar(theme, theme.Accent, 0.01, 4)), "━╌╌╌"},
 		{Plain(Bar(theme, theme.Accent, 7, 4)), "━━━━"},
 		{Percent(0.001) + Percent(0.999) + Percent(1), "<1%99%100%"},
