@@ -1,6 +1,6 @@
-// Package serializers_test checks decoding and encoding against Confluent's own
-// Python client. It runs when KTRAWL_TEST_PYTHON names an interpreter that has
-// the packages in requirements.txt.
+// Package serializers_test checks registry formats from the outside: through the
+// commands, and against Confluent's own Python client when KTRAWL_TEST_PYTHON
+// names an interpreter that has the packages in requirements.txt.
 package serializers_test
 
 import (
