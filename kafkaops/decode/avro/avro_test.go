@@ -110,6 +110,9 @@ func TestReferencesAndNamespaces(t *testing.T) {
 	if _, err := Compile(`{"type":"array","items":"Missing"}`, nil); err == nil || !strings.Contains(err.Error(), "Missing") {
 		t.Errorf("an undefined name gave %v", err)
 	}
+	if _, err := Compile("", nil); err == nil || !strings.Contains(err.Error(), "empty") {
+		t.Errorf("an empty schema gave %v", err)
+	}
 }
 
 func TestMalformedData(t *testing.T) {

@@ -81,6 +81,9 @@ func parse(cache *avro.SchemaCache, text string) (*avro.Schema, error) {
 	if parsed, retryErr := cache.Parse(withoutDefaults(text), avro.WithLaxNames(nil)); retryErr == nil {
 		return parsed, nil
 	}
+	if !json.Valid([]byte(text)) {
+		return nil, fmt.Errorf("an Avro schema is JSON, and this is empty or malformed (%w)", err)
+	}
 	return nil, err
 }
 
