@@ -20,6 +20,8 @@ const (
 	// smallestRequest keeps requests worthwhile when many leaders share the budget.
 	smallestRequest = 128 << 10
 	sipBytes        = 16 << 10
+	// boundedWait is used only by a broker that must get old data from remote storage.
+	boundedWait = 2 * time.Second
 	// hastyPause stops a spin on a broker that answers "nothing" without waiting.
 	hastyPause = 20 * time.Millisecond
 )
@@ -60,8 +62,8 @@ func (s *Scanner[T]) allowance() int64 {
 
 // launch sends a request to each idle leader that has lanes to serve.
 func (s *Scanner[T]) launch() {
-	// A backward scan is often settled by its first reply, so it waits for that to be judged.
-	judging := s.plan.Backward && s.round == 1 && len(s.queue) > 0
+	// A backward scan is often settled by its first replies, so it waits for them to be judged.
+	judging := s.plan.Backward && s.round <= len(s.leaders) && len(s.queue) > 0
 	if !s.due || judging || s.queued > s.budget+s.budget/2 || s.allowance() <= 0 {
 		return
 	}
@@ -146,7 +148,7 @@ func withMargin(bytes float64) int { return int(min(bytes*1.05, 1<<30)) + 256 }
 
 func (s *Scanner[T]) send(node int32, asks []ask, share int) {
 	serving := s.leaders[node]
-	request := broker.FetchRequest{MaxBytes: share + share/8, Committed: s.plan.Committed}
+	request := broker.FetchRequest{MaxBytes: share + share/8, MaxWait: boundedWait, Committed: s.plan.Committed}
 	serving.polling = true
 	for _, a := range asks {
 		a.lane.busy = true

@@ -115,7 +115,7 @@ func (s *Scanner[T]) pace(o outcome, served bool) {
 		s.budget = min(s.budget+s.budget/4, largestBudget)
 	}
 	pause := o.reply.Throttle
-	if !served && (took < o.maxWait/2 || o.maxWait == 0) {
+	if !served && took < o.maxWait/2 {
 		pause = max(pause, hastyPause)
 	}
 	o.leader.pausedUntil = o.received.Add(pause)
