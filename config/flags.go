@@ -4,6 +4,7 @@ package config
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"strconv"
 	"strings"
@@ -21,6 +22,7 @@ type Flags struct {
 	TLS, TLSInsecure           bool
 	TLSCA, TLSCert, TLSKey     string
 	Registry, RegistryUsername string
+	RegistryCA                 string
 	BrokerMap                  []string // each ADVERTISED=REACHABLE
 	Demo                       bool
 }
@@ -68,7 +70,7 @@ func (e Environment) variables() (Flags, error) {
 		Profile: get("PROFILE"), ClientConfig: get("CLIENT_CONFIG"), ClientID: get("CLIENT_ID"),
 		SASLMechanism: get("SASL_MECHANISM"), Username: get("USERNAME"),
 		TLSCA: get("TLS_CA"), TLSCert: get("TLS_CERT"), TLSKey: get("TLS_KEY"),
-		Registry: get("REGISTRY"), RegistryUsername: get("REGISTRY_USERNAME"),
+		Registry: get("REGISTRY"), RegistryUsername: get("REGISTRY_USERNAME"), RegistryCA: get("REGISTRY_CA"),
 	}
 	for name, into := range map[string]*bool{"TLS": &f.TLS, "TLS_INSECURE": &f.TLSInsecure} {
 		if get(name) == "" {
@@ -84,6 +86,15 @@ func (e Environment) variables() (Flags, error) {
 
 // Settings returns what the flags say, as a profile that can be saved.
 func (f Flags) Settings() (Profile, error) {
+	if u, err := url.Parse(f.Registry); err == nil {
+		if _, has := u.User.Password(); has { // it would show in the process list and the shell's history
+			return Profile{}, usagef("take the password out of the registry's URL: set %s, or type it when asked", registryPasswordVariable)
+		}
+	}
+	return f.settings()
+}
+
+func (f Flags) settings() (Profile, error) {
 	p := Profile{
 		ClientConfig: f.ClientConfig, Brokers: splitList(f.Brokers...), ClientID: f.ClientID,
 		TLS: TLS{Enabled: f.TLS, Insecure: f.TLSInsecure, CA: f.TLSCA, Cert: f.TLSCert, Key: f.TLSKey},
@@ -92,7 +103,7 @@ func (f Flags) Settings() (Profile, error) {
 			Password: Secret{File: f.PasswordFile, Command: f.PasswordCommand},
 			Token:    Secret{Command: f.TokenCommand},
 		},
-		Registry: Registry{URL: f.Registry, Username: f.RegistryUsername},
+		Registry: Registry{URL: f.Registry, Username: f.RegistryUsername, TLS: TLS{CA: f.RegistryCA}},
 	}
 	if f.PasswordFile != "" && f.PasswordCommand != "" {
 		return p, usagef("give --password-file or --password-command, not both")

@@ -66,7 +66,7 @@ func overlay(flags, variables Flags) (Profile, error) {
 	if err != nil {
 		return top, err
 	}
-	base, err := variables.Settings()
+	base, err := variables.settings()
 	if err != nil {
 		return top, fmt.Errorf("KTRAWL_* variables: %w", err)
 	}
@@ -150,14 +150,12 @@ func (c choice) args() []string {
 	if args == nil {
 		o.Brokers = c.settings.Brokers
 	}
-	if o.Registry.URL != "" && c.settings.Registry.URL != "" {
-		o.Registry, _ = o.Registry.splitURL() // checked when the flags were read
-	}
+	o.Registry, _ = o.Registry.splitURL() // checked when the flags were read
 	for _, flag := range [][2]string{
 		{"--brokers", strings.Join(o.Brokers, ",")}, {"--client-id", o.ClientID},
 		{"--sasl-mechanism", o.SASL.Mechanism}, {"--username", o.SASL.Username}, {"--password-file", o.SASL.Password.File},
 		{"--tls-ca", o.TLS.CA}, {"--tls-cert", o.TLS.Cert}, {"--tls-key", o.TLS.Key},
-		{"--registry", o.Registry.URL}, {"--registry-username", o.Registry.Username},
+		{"--registry", o.Registry.URL}, {"--registry-username", o.Registry.Username}, {"--registry-ca", o.Registry.TLS.CA},
 	} {
 		if flag[1] != "" {
 			args = append(args, flag[:]...)

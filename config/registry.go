@@ -3,9 +3,11 @@ package config
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"strings"
 
@@ -120,5 +122,11 @@ func (t *registryTransport) RoundTrip(request *http.Request) (*http.Response, er
 		}
 		request.Header.Set("Authorization", value)
 	}
-	return t.Transport.RoundTrip(request)
+	response, err := t.Transport.RoundTrip(request)
+	if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {
+		err = fmt.Errorf("%w; pass its CA certificate with --registry-ca", err)
+	} else if alert, ok := errors.AsType[*net.OpError](err); ok && alert.Op == "remote error" {
+		err = fmt.Errorf("%w; it may want a client certificate: set registry.tls.cert in a profile", err)
+	}
+	return response, err
 }

@@ -71,6 +71,7 @@ func TestWrongFlagsAreUsageErrors(t *testing.T) {
 		"needs a token":             {Brokers: one, SASLMechanism: "oauthbearer"},
 		"a password needs a user":   {Brokers: one, PasswordCommand: "echo hunter2"},
 		"http:// or https://":       {Brokers: one, Registry: "u:hunter2@registry"},
+		"take the password out":     {Brokers: one, Registry: "http://u:hunter2@registry"},
 		"a cluster of its own":      {Brokers: one, Demo: true},
 		"not both":                  {Profile: "dev", ClientConfig: "file"},
 		"no bootstrap.servers":      {ClientConfig: pki.File(t, "client.id=a")},

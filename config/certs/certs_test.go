@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
+	"os"
 	"strings"
 	"testing"
 
@@ -112,5 +113,16 @@ func TestWrongFiles(t *testing.T) {
 	}
 	if _, err := Authorities([]byte(ca.KeyPEM(t)), unknown); err == nil {
 		t.Error("a key passed for a certificate")
+	}
+}
+
+// The file is a throwaway identity, made with `openssl pkcs8 -topk8 -v1 PBE-SHA1-3DES`.
+func TestTripleDESKey(t *testing.T) {
+	store := must(os.ReadFile("testdata/3des.pem"))
+	if _, err := Identity(store, nil, unknown, known("secret")); err != nil {
+		t.Error(err)
+	}
+	if _, err := Identity(store, nil, unknown, known("wrong")); !errors.Is(err, errPassword) {
+		t.Errorf("with a wrong password: %v", err)
 	}
 }

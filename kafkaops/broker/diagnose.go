@@ -137,7 +137,7 @@ func (c *Client) diagnose(ctx context.Context, named string, err error) error {
 	case noCredentials:
 		failure.Problem, failure.Final = missing.Error(), missing.CredentialsRefused()
 		failure.Advice = "No login was tried."
-	case errors.Is(err, errSilent) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded):
+	case ctx.Err() != nil || errors.Is(err, errSilent) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded):
 		failure.Stage, failure.Problem, failure.Final, failure.Err = StageTCP, "it did not answer in time", false, nil
 		failure.Advice = "Check --brokers, and that the broker is healthy and no firewall is in the way."
 	case errors.Is(err, kafka.SASLAuthenticationFailed):

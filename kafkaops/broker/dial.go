@@ -74,15 +74,20 @@ type socket struct {
 	client  *Client
 	named   string
 	greeted bool
+	refusal error // kept, because kafka-go reads on after an error
 }
 
 func (s *socket) Read(into []byte) (int, error) {
 	if s.greeted {
 		return s.Conn.Read(into)
 	}
+	if s.refusal != nil {
+		return 0, s.refusal
+	}
 	n, err := io.ReadAtLeast(s.Conn, into, 4)
 	if err != nil || binary.BigEndian.Uint32(into) > largestGreeting {
-		return 0, s.client.diagnoseGreeting(s.named, into[:n], err)
+		s.refusal = s.client.diagnoseGreeting(s.named, into[:n], err)
+		return 0, s.refusal
 	}
 	s.greeted = true
 	return n, nil

@@ -1,12 +1,9 @@
 package security_test
 
 import (
-	"bytes"
-	"context"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -137,43 +134,13 @@ func (k *securedKafka) testLeastRights(t *testing.T) {
 	reader.isTold(t, hidden, "not authorized", "Describe")
 }
 
-// debugLog collects a running command's stderr.
-type debugLog struct {
-	mutex sync.Mutex
-	text  strings.Builder
-}
-
-func (l *debugLog) Write(data []byte) (int, error) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	return l.text.Write(data)
-}
-
-func (l *debugLog) String() string {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	return l.text.String()
-}
-
 // waitsThroughExpiry runs wait until Kafka has ended its session three times, and then sends the match.
 func (k *securedKafka) waitsThroughExpiry(t *testing.T, c client) {
 	topic := k.Topic(t, 2)
-	command := kafkatest.Command(t, append([]string{"wait", topic, "--timeout", "80s", "--max-wait", "200ms", "--debug"}, c.flags...)...)
-	var stdout bytes.Buffer
-	var stderr debugLog
-	command.Stdout, command.Stderr = &stdout, &stderr
-	check(t, command.Start())
-	ended, end := context.WithCancelCause(t.Context())
-	go func() { end(command.Wait()) }()
-	logged := func(text string, times int) func() bool {
-		return func() bool { return ended.Err() != nil || strings.Count(stderr.String(), text) >= times }
-	}
-	kafkatest.Eventually(t, "sessions to expire", logged("connected", 4))
+	wait := c.startWait(t, topic, "--max-wait", "200ms")
+	wait.untilLogged(t, "connected", 4)
 	k.ProduceValues(t, topic, event)
-	<-ended.Done()
-	if command.ProcessState.ExitCode() != 0 || strings.Count(stdout.String(), "it-arrived") != 1 {
-		t.Errorf("%v\n%s%s", command.ProcessState, &stdout, &stderr)
-	}
+	wait.findsTheEventOnce(t)
 }
 
 func (k *securedKafka) testExpiringSessions(t *testing.T) {

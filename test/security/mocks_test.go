@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -58,9 +59,23 @@ func TestDiagnosesOnAMock(t *testing.T) {
 	with("-b", unresolvable).isTold(t, topic, "does not resolve")
 	with("-b", closedPort(t)).isTold(t, topic, "refused", "--brokers")
 
-	web := httptest.NewServer(http.NotFoundHandler())
+	web := httptest.NewUnstartedServer(http.NotFoundHandler())
+	web.Config.ConnState = func(conn net.Conn, state http.ConnState) {
+		if state == http.StateNew { // Go's server would wait for the end of a line
+			fmt.Fprint(conn, "HTTP/1.1 400 Bad Request\r\n\r\n")
+		}
+	}
+	web.Start()
 	defer web.Close()
-	with("-b", web.Listener.Addr().String()).isTold(t, topic, "Kafka")
+	with("-b", web.Listener.Addr().String()).isTold(t, topic, "not Kafka's")
+}
+
+func TestSilentBrokerIsNamedAtTheDeadline(t *testing.T) {
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	defer silent.Close()
+	c := with("-b", silent.Addr().String(), "--username", "a", "--sasl-mechanism", "PLAIN").and("KTRAWL_PASSWORD=b")
+	expect(t, c.run(t, "wait", "orders", "--timeout", "300ms"), 1, silent.Addr().String(), "did not answer in time")
 }
 
 func TestFirstBootstrapBrokerIsDown(t *testing.T) {
@@ -164,12 +179,12 @@ func TestRegistryLogins(t *testing.T) {
 	ca := pki.NewCA(t, "ca")
 	me := ca.Issue(t, "me")
 	for name, c := range map[string]struct {
-		authorization, settings string
-		clientCAs               []pki.Identity
+		authorization, settings, advice string
+		clientCAs                       []pki.Identity
 	}{
-		"basic":  {authorization: basic("K1", "a/b+c:d@e"), settings: "basic.auth.user.info=K1:a/b+c:d@e"},
-		"bearer": {authorization: "Bearer a.b.c", settings: "bearer.auth.token=a.b.c"},
-		"mutual TLS": {clientCAs: []pki.Identity{ca},
+		"basic":  {authorization: basic("K1", "a/b+c:d@e"), advice: "--registry-username", settings: "basic.auth.user.info=K1:a/b+c:d@e"},
+		"bearer": {authorization: "Bearer a.b.c", advice: "login", settings: "bearer.auth.token=a.b.c"},
+		"mutual TLS": {clientCAs: []pki.Identity{ca}, advice: "registry.tls.cert",
 			settings: "schema.registry.ssl.keystore.location=" + pki.File(t, me.CertPEM()+me.KeyPEM(t))},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -182,7 +197,8 @@ func TestRegistryLogins(t *testing.T) {
 			known := with("-F", pki.File(t, anonymous+c.settings))
 			expect(t, known.run(t, "history", topic), 0, "decoded_by_schema")
 			expect(t, known.run(t, "doctor", topic), 0, server.URL)
-			with("-F", pki.File(t, anonymous)).isTold(t, topic, "registry")
+			with("-F", pki.File(t, anonymous)).isTold(t, topic, "registry", c.advice)
+			with("-b", cluster.Address(), "--registry", server.URL).isTold(t, topic, "unknown authority", "--registry-ca")
 		})
 	}
 }

@@ -29,6 +29,7 @@ func TestProfileCommands(t *testing.T) {
 	expect(t, user.run(t, "profile", "add", "empty"), 2, "--brokers")
 	expect(t, user.run(t, "profile", "add", "big", "-b", "a", "--max-bytes", "lots"), 2, "--max-bytes")
 	expect(t, user.run(t, "profile", "import", "kerberos", pki.File(t, "security.protocol=SASL_SSL\nsasl.mechanism=GSSAPI")), 1, "GSSAPI")
+	expect(t, user.run(t, "profile", "add", "pink", "-b", "a", "--color", "reed"), 2, "--color")
 	expect(t, user.run(t, "profile", "use", "prdo"), 1, "down, prod")
 	expect(t, user.run(t, "profile", "rename"), 2, "add, import")
 	expect(t, user.run(t, "profile", "use"), 2, "use NAME")

@@ -28,5 +28,6 @@ func addConnectFlags(flags *pflag.FlagSet, into *config.Flags) {
 	flags.BoolVar(&into.TLSInsecure, "tls-insecure", false, "do not verify the brokers' certificates")
 	flags.StringVar(&into.Registry, "registry", "", "decode with the schema registry at `URL`")
 	flags.StringVar(&into.RegistryUsername, "registry-username", "", "log in to the registry as `USER`, with KTRAWL_REGISTRY_PASSWORD")
+	flags.StringVar(&into.RegistryCA, "registry-ca", "", "trust the certificates in `FILE` for the registry")
 	flags.StringSliceVar(&into.BrokerMap, "broker-map", nil, "reach a broker at another address, as `ADVERTISED=REACHABLE` (repeatable)")
 }

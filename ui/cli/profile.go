@@ -14,7 +14,7 @@ import (
 func newProfileCommand(s *session) *cobra.Command {
 	list := func(*cobra.Command, []string) error { return listProfiles(s) }
 	cmd := &cobra.Command{
-		Use:        "profile COMMAND",
+		Use:        "profile",
 		Short:      "Save connections, and choose the default",
 		SuggestFor: []string{"config", "context"},
 		Example: `  ktrawl profile import prod client.properties --read-only --color red

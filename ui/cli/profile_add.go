@@ -9,6 +9,7 @@ import (
 
 	"github.com/ktrawl/ktrawl/config"
 	"github.com/ktrawl/ktrawl/kafkaops/units"
+	"github.com/ktrawl/ktrawl/themes"
 	"github.com/ktrawl/ktrawl/ui/format/table"
 )
 
@@ -74,6 +75,9 @@ func (o profileOptions) profile(flags config.Flags) (config.Profile, error) {
 	}
 	p.ReadOnly, p.Color, p.MaxBytes = o.readOnly, o.color, o.maxBytes
 	p.SASL.Password.Env, p.Registry.Password.Env = o.passwordEnv, o.registryPasswordEnv
+	if _, known := themes.ForTerminal(true).Banner(o.color); o.color != "" && !known {
+		return p, fmt.Errorf("--color: %q is not a colour: use a name such as red, orange, green or blue, or #rrggbb", o.color)
+	}
 	if o.maxBytes != "" {
 		if _, err := units.ParseSize(o.maxBytes); err != nil {
 			return p, fmt.Errorf("--max-bytes: %w", err)
