@@ -24,10 +24,10 @@ const (
 
 // model is the root Bubble Tea model, and the app.Host of every screen.
 type model struct {
-	ctx     context.Context
-	options Options
-	fatal   error // why the explorer ended itself
-	closing sync.WaitGroup
+	ctx              context.Context
+	options          Options
+	fatal            error // why the explorer ended itself
+	closing, writing sync.WaitGroup
 
 	theme   *themes.Theme
 	themes  *themes.Catalogue
@@ -74,6 +74,7 @@ func newModel(ctx context.Context, options Options) (*model, error) {
 func (m *model) newEnv(conn *app.Connection) *app.Env {
 	env := app.NewEnv(m.ctx, m, m.theme)
 	env.Conn, env.Base, env.Queries, env.Getenv = conn, m.options.Query, m.queries, m.options.Dial.Env.Getenv
+	env.Writing = &m.writing
 	return env
 }
 

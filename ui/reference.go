@@ -42,18 +42,19 @@ func KeyReference() string {
 
 	list := widget.NewMessageList(m.theme)
 	form := widget.NewForm(m.theme, &widget.Field{})
-	text := referenceIntro +
+	var text strings.Builder
+	text.WriteString(referenceIntro +
 		referenceSection("Everywhere", m.globalKeys()) +
 		referenceSection("Moving", keys.Movement(list)) +
 		referenceSection("Lists of messages", slices.DeleteFunc(env.ListKeys(list, nil), func(b keys.Binding) bool {
 			_, moves := keys.Movement(list).Find(b.Keys[0])
 			return moves
 		})) +
-		referenceSection("Forms and prompts", form.Keys("", nil))
+		referenceSection("Forms and prompts", form.Keys("", nil)))
 	for _, p := range slices.Concat(screens, pages(env)) {
-		text += referenceSection(p.name, slices.DeleteFunc(p.screen.Keys(), func(b keys.Binding) bool { return b.Common }))
+		text.WriteString(referenceSection(p.name, slices.DeleteFunc(p.screen.Keys(), func(b keys.Binding) bool { return b.Common })))
 	}
-	return text
+	return text.String()
 }
 
 func referenceSection(title string, table keys.Table) string {

@@ -91,6 +91,7 @@ func (m *model) loadPreferences() error {
 func (m *model) shutDown() {
 	m.retire(m.env)
 	m.retire(m.lobbyEnv)
+	m.writing.Wait()
 	closed := make(chan struct{})
 	go func() {
 		m.closing.Wait()

@@ -42,9 +42,9 @@ func framed(screen string) bool {
 }
 
 func TestWideTextAndControlCharactersStayInTheirCells(t *testing.T) {
-	const wide, clear = "注文を受け付けました👩‍👩‍👧‍👦e\u0301🇯🇵", "\x1b[2J\r"
+	const wide, wipe = "注文を受け付けました👩‍👩‍👧‍👦e\u0301🇯🇵", "\x1b[2J\r"
 	cluster := uitest.NewCluster(t, "t")
-	cluster.ProduceRecords(&kgo.Record{Topic: "t", Key: []byte(clear + wide), Headers: []kgo.RecordHeader{{Key: clear, Value: []byte(clear + wide)}},
+	cluster.ProduceRecords(&kgo.Record{Topic: "t", Key: []byte(wipe + wide), Headers: []kgo.RecordHeader{{Key: wipe, Value: []byte(wipe + wide)}},
 		Value: fmt.Appendf(nil, `{"type":"\u001b[2J%s","%[1]s\u001b[2J":"%s","raw":"\u009b2J\u202e"}`, wide, strings.Repeat(wide, 9))})
 	for _, width := range []int{41, 58, 80, 121} {
 		s := uitest.Start(t, uitest.Setup{Flags: cluster.Flags(), Topic: "t", Width: width, Height: 30})

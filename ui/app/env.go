@@ -36,6 +36,7 @@ type Env struct {
 	Topics  []string       // the cluster's topic names once known, for completion
 	Fields  Fields
 	Queries *Queries
+	Writing *sync.WaitGroup // files being saved, which quitting waits for
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -44,7 +45,7 @@ type Env struct {
 
 // NewEnv makes an Env whose tasks end with the context. The caller fills in the rest.
 func NewEnv(ctx context.Context, host Host, theme *themes.Theme) *Env {
-	env := &Env{Host: host, Theme: theme, Queries: &Queries{}}
+	env := &Env{Host: host, Theme: theme, Queries: &Queries{}, Writing: &sync.WaitGroup{}}
 	env.ctx, env.cancel = context.WithCancel(ctx)
 	return env
 }

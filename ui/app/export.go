@@ -51,7 +51,9 @@ func (e *Env) Save(path, what string, write func(io.Writer) error) tea.Cmd {
 	var attempt func(save func(string, func(io.Writer) error) error) tea.Cmd
 	attempt = func(save func(string, func(io.Writer) error) error) tea.Cmd {
 		e.Toast(Working, "Writing "+path)
+		e.Writing.Add(1)
 		return e.Background(func(context.Context) Finish {
+			defer e.Writing.Done()
 			err := save(ExpandHome(path), write)
 			return func() tea.Cmd {
 				switch {

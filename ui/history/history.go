@@ -20,15 +20,16 @@ type Screen struct {
 	settings   settings
 	scan, tail *app.Task
 
-	request  kafkaops.HistoryRequest // of the latest scan
-	asOf     time.Time               // when the types were last up to date
-	progress kafkaops.Progress
-	coverage *kafkaops.Coverage
-	resume   chan struct{}
-	paused   bool
-	follow   bool   // wanted, whether or not it has begun
-	trouble  string // the latest note from following
-	err      error
+	request   kafkaops.HistoryRequest // of the latest scan
+	asOf      time.Time               // when the types were last up to date
+	progress  kafkaops.Progress
+	coverage  *kafkaops.Coverage
+	resume    chan struct{}
+	fellShort bool // the scan ended early, and not because the user stopped it
+	paused    bool
+	follow    bool   // wanted, whether or not it has begun
+	trouble   string // the latest note from following
+	err       error
 
 	census     *census
 	types      *widget.Table[*typeRow, string]

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kmsg"
+
 	"github.com/ktrawl/ktrawl/ui/history"
 	"github.com/ktrawl/ktrawl/ui/uitest"
 )
@@ -173,4 +175,25 @@ func TestEmptyAndMissingTopicsSayWhatToDo(t *testing.T) {
 	cluster.Produce("empty", events("first", 0, 1)...)
 	s.WaitFor("first-0")
 	cluster.Open("event").WaitFor("Cannot read event", "events", "Press r")
+}
+
+func TestFramedMessagesWithNoRegistryGetAHintThatFits(t *testing.T) {
+	cluster := uitest.NewCluster(t, "framed")
+	cluster.Produce("framed", "\x00\x00\x00\x00\x07\x02\xff\xfe")
+	uitest.Start(t, uitest.Setup{Flags: cluster.Flags(), Topic: "framed", Width: 80, Height: 24}).WaitFor("▲", "--registry", "Found 1/1")
+}
+
+func TestABrokerThatStopsAnsweringIsNotAnEmptyTopic(t *testing.T) {
+	cluster := seeded(t)
+	cluster.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		cluster.KeepControl()
+		return nil, nil, true
+	})
+	s := cluster.Open("events")
+	s.WaitFor("Reading events")
+	s.Press("esc")
+	s.WaitFor("Nothing in the part that was read", "incomplete")
+	s.Press("s", "up")
+	s.Replace("1\r")
+	s.WaitMatch(`Incomplete: |Cannot read events`)
 }

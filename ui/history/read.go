@@ -20,7 +20,7 @@ var pauseEvery int64 = 256 << 20
 // read scans the topic afresh, with the settings as they are now.
 func (s *Screen) read() tea.Cmd {
 	s.tail.Close()
-	s.asOf, s.trouble = time.Now(), ""
+	s.asOf, s.trouble, s.fellShort = time.Now(), "", false
 	s.request = s.settings.request(s.env.Query(s.topic), s.asOf)
 	s.progress, s.coverage, s.paused, s.err, s.resume = kafkaops.Progress{}, nil, false, nil, make(chan struct{}, 1)
 	s.follow = s.follow && s.request.Until.IsZero()
@@ -67,9 +67,10 @@ func (s *Screen) finished(err error) tea.Cmd {
 	if s.types.Len() > 0 {
 		s.types.Stick = widget.Loose
 	}
-	partial := errors.Is(err, context.Canceled) || errors.Is(err, kafkaops.ErrDeadline) || errors.Is(err, kafkaops.ErrIncomplete)
+	s.fellShort = errors.Is(err, kafkaops.ErrDeadline) || errors.Is(err, kafkaops.ErrIncomplete)
+	partial := s.fellShort || errors.Is(err, context.Canceled)
 	if s.coverage == nil && errors.Is(err, context.Canceled) {
-		s.coverage = &kafkaops.Coverage{Reason: "stopped"}
+		s.coverage = &kafkaops.Coverage{}
 	}
 	if err != nil && (!partial || s.coverage == nil) {
 		s.err, s.follow = err, false
@@ -132,7 +133,7 @@ func (s *Screen) startFollowing() tea.Cmd {
 	})
 }
 
-// note tells of trouble while following at once, and keeps the latest in the status.
+// note tells of trouble while following at once, and keeps the latest on view.
 func (s *Screen) note(text string) {
 	s.trouble = text
 	s.env.Toast(app.Partial, text)
@@ -163,7 +164,8 @@ func (s *Screen) advance(m *decode.Message) {
 		at = slices.IndexFunc(partitions, func(p kafkaops.PartitionCoverage) bool { return p.Partition == m.Partition })
 	}
 	if at < 0 {
-		at, s.coverage.Partitions = len(partitions), append(partitions, kafkaops.PartitionCoverage{Topic: m.Topic, Partition: m.Partition})
+		at = len(partitions)
+		s.coverage.Partitions = append(s.coverage.Partitions, kafkaops.PartitionCoverage{Topic: m.Topic, Partition: m.Partition})
 	}
 	s.coverage.Partitions[at].To = m.Offset + 1
 }

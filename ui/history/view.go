@@ -8,7 +8,6 @@ import (
 
 	"github.com/ktrawl/ktrawl/kafkaops/units"
 	"github.com/ktrawl/ktrawl/themes"
-	"github.com/ktrawl/ktrawl/ui/app"
 	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/widget"
 )
@@ -67,11 +66,8 @@ func (s *Screen) freshness(row *typeRow) themes.Style {
 // View implements app.Screen.
 func (s *Screen) View(area widget.Rect) []string {
 	theme := s.env.Theme
-	var banner []string
-	if narrowing := s.settings.narrowing(); narrowing != "" {
-		banner = []string{widget.Pad(theme.Title.Paint(" / ")+theme.Warning.Paint(format.Fit(narrowing, area.W-4)), area.W)}
-		_, area = area.CutTop(1)
-	}
+	banner := s.banner(area)
+	_, area = area.CutTop(len(banner))
 	if s.shown == nil {
 		return append(banner, widget.Panel{Title: "Types", Focused: true}.Draw(theme, area, s.nothing(area.Inner()))...)
 	}
@@ -85,6 +81,41 @@ func (s *Screen) View(area widget.Rect) []string {
 		top, bottom = left.CutTop(min(max(s.types.Len()+2, s.list.TableHeight(right)), left.H-detailHeight))
 	}
 	return append(banner, widget.Beside(append(s.typesPanel(top), s.detail(bottom)...), s.messages(right))...)
+}
+
+// banner is what qualifies the answer: the filter, and any trouble, which
+// would not fit on the status line.
+func (s *Screen) banner(area widget.Rect) []string {
+	theme := s.env.Theme
+	var lines []string
+	if narrowing := s.settings.narrowing(); narrowing != "" {
+		lines = append(lines, theme.Title.Paint(" / ")+theme.Bold.Paint(format.Fit(narrowing, area.W-4)))
+	}
+	for _, warning := range s.warnings() {
+		sign := " ▲ "
+		for _, line := range widget.Wrap(warning, area.W-4) {
+			lines, sign = append(lines, theme.Warning.Paint(sign+line)), "   "
+		}
+	}
+	area.H = min(len(lines), area.H/5)
+	return widget.Fill(area, lines)
+}
+
+func (s *Screen) warnings() []string {
+	var warnings []string
+	if s.err != nil && s.shown != nil {
+		warnings = append(warnings, s.err.Error())
+	}
+	if s.trouble != "" {
+		warnings = append(warnings, s.trouble)
+	}
+	if s.coverage == nil || s.scan.Running() && !s.paused {
+		return warnings
+	}
+	if s.fellShort {
+		warnings = append(warnings, "Incomplete: "+s.coverage.Reason)
+	}
+	return append(warnings, s.coverage.Notes...)
 }
 
 func (s *Screen) typesPanel(area widget.Rect) []string {
@@ -109,7 +140,7 @@ func (s *Screen) messages(area widget.Rect) []string {
 		return panel.Draw(s.env.Theme, area, widget.Busy(s.env.Theme, area.Inner(), "Looking further back"))
 	}
 	return panel.Draw(s.env.Theme, area, widget.Empty(s.env.Theme, area.Inner(), "None in what was read",
-		append(slices.Clone(s.coverage.Notes), "Press w to wait for the next one, or s to change the types or the range.")...))
+		"Press w to wait for the next one, or s to change the types or the range."))
 }
 
 func (s *Screen) nothing(area widget.Rect) []string {
@@ -122,67 +153,11 @@ func (s *Screen) nothing(area widget.Rect) []string {
 	case s.scan.Running():
 		return widget.Busy(theme, area, "Reading "+s.topic+" from its newest message")
 	case s.coverage != nil && !s.coverage.Complete:
-		return widget.Empty(theme, area, "Nothing in the part that was read", s.coverage.Reason, "Press r to read again, or s to allow more time.")
+		return widget.Empty(theme, area, "Nothing in the part that was read", "Press r to read again, or s to allow more time.")
 	case s.settings.narrowing() != "":
 		return widget.Empty(theme, area, "No message matches", "Press / to change the filter, or x to clear it.")
 	case s.follow:
 		return widget.Empty(theme, area, "This topic is empty", "Messages will show here as they arrive.")
 	}
 	return widget.Empty(theme, area, "This topic is empty", "Press f to see messages as they arrive.")
-}
-
-// Status implements app.Screen.
-func (s *Screen) Status() app.Status {
-	c, p := s.census, s.progress
-	found := fmt.Sprintf("%d/%d types (%s)", c.found, len(c.rows), app.Count(c.kept, "msg"))
-	read := fmt.Sprintf("read %s of %s", units.FormatCount(p.OffsetsRead), units.FormatCount(p.OffsetsTotal))
-	switch {
-	case s.err != nil && s.shown == nil:
-		return app.Status{State: app.Failed, Text: "Error"}
-	case s.err != nil:
-		return app.Status{State: app.Failed, Text: app.Join("Error", s.err.Error())}
-	case s.paused:
-		return app.Status{State: app.Partial, Text: app.Join("Paused after "+units.FormatSize(p.BytesFetched), s.reach(), "m reads on", "about "+units.FormatSize(p.BytesLeft())+" left")}
-	case s.scan.Running() && p.OffsetsTotal == 0:
-		return app.Status{State: app.Working, Text: "Initializing"}
-	case s.scan.Running():
-		return app.Status{State: app.Working, Progress: float64(p.OffsetsRead) / float64(p.OffsetsTotal),
-			Text: app.Join("Reading", found, read, units.FormatSize(p.BytesFetched))}
-	case s.coverage == nil:
-		return app.Status{Text: "Ready"}
-	case s.tail.Running():
-		return app.Status{State: app.Live, Text: app.Join("Live", s.trouble, s.dropped(), "found "+found, units.FormatCount(c.arrivals)+" new", s.reach(), s.remarks())}
-	case !s.coverage.Complete:
-		return app.Status{State: app.Partial, Text: app.Join("Found "+found, s.reach(), s.coverage.Reason, read, s.remarks())}
-	}
-	return app.Status{State: app.Done, Text: app.Join("Found "+found, s.dropped(), read, s.reach(), units.FormatDuration(p.Elapsed), s.remarks())}
-}
-
-// reach says how far back the answer can be trusted.
-func (s *Screen) reach() string {
-	switch {
-	case s.coverage.Complete:
-		return "complete"
-	case s.coverage.CompleteSince.IsZero():
-		return "incomplete"
-	}
-	return "complete only since " + format.Moment(s.coverage.CompleteSince, time.Now())
-}
-
-func (s *Screen) dropped() string {
-	switch c := s.census; {
-	case c.droppedTypes > 0:
-		return "dropped " + app.Count(c.droppedMessages, "older msg") + " and " + app.Count(c.droppedTypes, "type")
-	case c.droppedMessages > 0:
-		return "dropped " + app.Count(c.droppedMessages, "older msg")
-	}
-	return ""
-}
-
-func (s *Screen) remarks() string {
-	remarks := slices.Clone(s.coverage.Notes)
-	if s.coverage.Undecodable > 0 {
-		remarks = append(remarks, units.FormatCount(s.coverage.Undecodable)+" undecodable")
-	}
-	return app.Join(remarks...)
 }

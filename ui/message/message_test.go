@@ -96,7 +96,10 @@ func TestRedactedBytesAreNowhere(t *testing.T) {
 		s.Press("y", "m")
 		seen += s.Copied() + s.WaitGone("whole message as JSON  ")
 	}
-	if strings.Contains(seen, "4111") || strings.Contains(seen, "34 31 31 31") || strings.Contains(seen, "Hex") {
+	s.Press("esc", "s", "up", "up", "left", "enter")
+	seen += s.WaitFor("VALUE", "7b2274")
+	s.Press("enter", "y", "v")
+	if seen += s.Copied(); strings.Contains(seen, "34313131") || strings.Contains(seen, "4111") || strings.Contains(seen, "34 31 31 31") || strings.Contains(seen, "Hex") {
 		t.Errorf("the card number shows:\n%s", seen)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
@@ -69,17 +70,17 @@ func newNeighbours(theme *themes.Theme, opened app.OpenMessage) *widget.Table[*d
 }
 
 func (s *Screen) sideTabs(area widget.Rect) string {
-	tabs := ""
+	var tabs strings.Builder
 	s.sideRow, s.sideEdges = area.Y, append(s.sideEdges[:0], area.X+2)
 	for _, d := range s.sides() {
 		style := s.env.Theme.Muted
 		if d == s.side {
 			style = s.env.Theme.Badge
 		}
-		tabs += style.Paint(" " + d.String() + " ")
-		s.sideEdges = append(s.sideEdges, area.X+2+widget.Width(tabs))
+		tabs.WriteString(style.Paint(" " + d.String() + " "))
+		s.sideEdges = append(s.sideEdges, area.X+2+widget.Width(tabs.String()))
 	}
-	return tabs
+	return tabs.String()
 }
 
 func (s *Screen) when() string {

@@ -2,6 +2,7 @@ package widget
 
 import (
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -109,7 +110,7 @@ func (f *Form) Update(msg tea.Msg) {
 	if field := f.fields[f.at]; f.Focused && len(field.Options) == 0 && field.Update(msg) {
 		for _, other := range f.fields {
 			if other.problem != nil { // one field's check may depend on another
-				other.Validate()
+				other.recheck()
 			}
 		}
 	}
@@ -156,16 +157,16 @@ func (f *Form) options(field *Field, focused bool, room int) string {
 	if !focused {
 		return format.Fit(field.Value(), room)
 	}
-	line := ""
+	var line strings.Builder
 	for _, option := range field.Options {
 		style := f.theme.Muted
 		if option == field.Value() {
 			style = f.theme.Badge
 		}
-		line += style.Paint(" " + format.Safe(option) + " ")
+		line.WriteString(style.Paint(" " + format.Safe(option) + " "))
 	}
-	if Width(line) > room {
+	if Width(line.String()) > room {
 		return "‹ " + f.theme.Badge.Paint(" "+format.Fit(field.Value(), room-6)+" ") + " ›"
 	}
-	return line
+	return line.String()
 }

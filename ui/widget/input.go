@@ -54,15 +54,19 @@ func (in *Input) SetValue(text string) {
 	in.edit().SetValue(text)
 	in.editor.CursorEnd()
 	in.suggestions = nil
-	in.Validate()
+	in.recheck()
 }
 
 // Validate runs Check again, and returns what is wrong with the text.
 func (in *Input) Validate() error {
+	in.recheck()
+	return in.problem
+}
+
+func (in *Input) recheck() {
 	if in.Check != nil {
 		in.problem = in.Check(in.Value())
 	}
-	return in.problem
 }
 
 // Update takes a typed key or a paste, and reports whether the text changed.
@@ -74,7 +78,7 @@ func (in *Input) Update(msg tea.Msg) bool {
 		return false
 	}
 	in.recalled = 0
-	in.Validate()
+	in.recheck()
 	in.suggest()
 	return true
 }
