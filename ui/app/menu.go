@@ -135,6 +135,9 @@ func (d *menuDialog) Update(msg tea.Msg) tea.Cmd {
 }
 
 func (d *menuDialog) Size(widget.Rect) (int, int) {
+	if d.Moved != nil { // narrow, to show what it changes
+		return 52, min(len(d.Choices), 14) + 2
+	}
 	if d.Filter {
 		return 64, min(len(d.Choices), 12) + 4
 	}

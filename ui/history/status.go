@@ -31,7 +31,7 @@ func (s *Screen) Status() app.Status {
 	case !s.coverage.Complete:
 		return app.Status{State: app.Partial, Text: app.Join("Found "+found, s.reach(), read, s.undecodable())}
 	}
-	return app.Status{State: app.Done, Text: app.Join("Found "+found, s.dropped(), read, s.reach(), units.FormatDuration(p.Elapsed), s.undecodable())}
+	return app.Status{State: app.Done, Text: app.Join("Found "+found, s.dropped(), s.undecodable(), read, s.reach(), units.FormatDuration(p.Elapsed))}
 }
 
 // reach says how far back the answer can be trusted.

@@ -112,3 +112,16 @@ func TestSchemasInTheDemo(t *testing.T) {
 		s.WaitFor(want...)
 	}
 }
+
+func TestNullEmptyAndTheTextNullLookDifferent(t *testing.T) {
+	cluster := uitest.NewCluster(t, "t")
+	cluster.ProduceRecords(&kgo.Record{Topic: "t", Key: []byte("k")}, &kgo.Record{Topic: "t", Value: []byte{}}, &kgo.Record{Topic: "t", Value: []byte("null")})
+	s := cluster.Open("t")
+	s.WaitFor("Found 2/2")
+	s.Press("enter", "enter")
+	s.WaitFor("▌  null", "JSON · 4 B")
+	s.Press("<")
+	s.WaitFor("not the same as null")
+	s.Press("<")
+	s.WaitFor("A tombstone")
+}

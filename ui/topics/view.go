@@ -87,8 +87,9 @@ func (s *Screen) body(area widget.Rect) []string {
 	theme := s.env.Theme
 	switch {
 	case s.err != nil:
-		return widget.Failure(theme, area, "Cannot list the topics", s.err, "Press r to try again, or esc to choose another cluster. `ktrawl doctor` checks each step of connecting.")
+		return widget.Failure(theme, area, "Cannot list the topics", s.err, "Press r to try again, or esc to choose another cluster. The command ktrawl doctor checks each step of connecting.")
 	case s.table.Len() > 0:
+		s.table.Airy = 2*s.table.Len()+1 < area.H && area.H > 24
 		return s.table.View(area)
 	case s.names.Running():
 		return widget.Busy(theme, area, "Connecting to "+s.env.Conn.Name())

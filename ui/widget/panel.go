@@ -57,10 +57,15 @@ func spaced(label string) string {
 	return " " + label + " "
 }
 
+const noticeWidth = 72
+
 // Notice fills an area that has nothing else to show with a painted headline
 // and plain sentences that say what to do next.
 func Notice(theme *themes.Theme, area Rect, headline string, advice ...string) []string {
-	lines := []string{headline}
+	return notice(theme, area, []string{headline}, advice)
+}
+
+func notice(theme *themes.Theme, area Rect, lines, advice []string) []string {
 	for _, sentence := range advice {
 		if sentence == "" {
 			continue
@@ -68,7 +73,7 @@ func Notice(theme *themes.Theme, area Rect, headline string, advice ...string) [
 		if area.H > 6 {
 			lines = append(lines, "")
 		}
-		for _, line := range Wrap(sentence, min(area.W-4, 72)) {
+		for _, line := range Wrap(sentence, min(area.W-4, noticeWidth)) {
 			lines = append(lines, theme.Muted.Paint(line))
 		}
 	}
@@ -87,7 +92,8 @@ func Busy(theme *themes.Theme, area Rect, headline string, advice ...string) []s
 
 // Failure is the Notice for an error.
 func Failure(theme *themes.Theme, area Rect, headline string, err error, advice string) []string {
-	return Notice(theme, area, theme.Danger.And(theme.Bold).Paint("✗ "+format.Fit(headline, area.W)), err.Error(), advice)
+	lines := []string{theme.Danger.And(theme.Bold).Paint("✗ " + format.Fit(headline, area.W))}
+	return notice(theme, area, append(lines, Wrap(err.Error(), min(area.W-4, noticeWidth))...), []string{advice})
 }
 
 // Wrap makes plain text safe and breaks it into lines. It is for sentences:

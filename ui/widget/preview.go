@@ -126,7 +126,7 @@ func HeaderValue(theme *themes.Theme, value []byte, width int) string {
 }
 
 // HexBytes is how many bytes a HexLine of the width holds.
-func HexBytes(width int) int { return clamp((width-12)/33*8, 4, 32) }
+func HexBytes(width int) int { return clamp((width-10)/33*8, 4, 32) }
 
 // HexLine paints the position, hex digits and text of up to count bytes.
 func HexLine(theme *themes.Theme, data []byte, at, count int) string {
