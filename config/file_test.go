@@ -165,7 +165,7 @@ func FuzzProfileFile(f *testing.F) {
 func TestEditsAtOnceAreAllKept(t *testing.T) {
 	env := environment(t, "")
 	var editors sync.WaitGroup
-	for _, name := range strings.Split("abcdefgh", "") {
+	for name := range strings.SplitSeq("abcdefgh", "") {
 		editors.Go(func() {
 			_, err := Edit(env, func(file *File) error { return file.Set(name, Profile{Brokers: List{name}}) })
 			equal(t, err, nil)

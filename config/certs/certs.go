@@ -86,8 +86,8 @@ func read(data []byte, storePassword, keyPassword Password) (contents, error) {
 
 func certifies(cert *x509.Certificate, key crypto.PrivateKey) bool {
 	signer, ok := key.(crypto.Signer)
-	public, comparable := cert.PublicKey.(interface{ Equal(crypto.PublicKey) bool })
-	return ok && comparable && public.Equal(signer.Public())
+	public, known := cert.PublicKey.(interface{ Equal(crypto.PublicKey) bool })
+	return ok && known && public.Equal(signer.Public())
 }
 
 // chain orders leaf and its issuers. Stores keep them in any order, and among others.

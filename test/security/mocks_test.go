@@ -1,6 +1,7 @@
 package security_test
 
 import (
+	"crypto/tls"
 	"encoding/base64"
 	"fmt"
 	"io"
@@ -40,11 +41,9 @@ func startFake(t *testing.T, value string, server []kfake.Opt, client ...kgo.Opt
 // startSecuredFake needs TLS and alice's password. It also returns the file of its CA.
 func startSecuredFake(t *testing.T, value, password string) (cluster *kafkatest.Cluster, topic, caFile string) {
 	ca := pki.NewCA(t, "ca")
-	trust := ca.Server()
-	trust.Certificates, trust.RootCAs = nil, ca.Pool()
 	cluster, topic = startFake(t, value,
 		[]kfake.Opt{kfake.TLS(ca.Issue(t, "127.0.0.1").Server()), kfake.EnableSASL(), kfake.Superuser("PLAIN", "alice", password)},
-		kgo.DialTLSConfig(trust), kgo.SASL(plain.Auth{User: "alice", Pass: password}.AsMechanism()))
+		kgo.DialTLSConfig(&tls.Config{RootCAs: ca.Pool()}), kgo.SASL(plain.Auth{User: "alice", Pass: password}.AsMechanism()))
 	return cluster, topic, pki.File(t, ca.CertPEM())
 }
 
@@ -128,9 +127,7 @@ func acceptTokens(fake *kfake.Cluster, valid func(token string) bool) {
 
 func TestMSKIAM(t *testing.T) {
 	ca := pki.NewCA(t, "ca")
-	trust := ca.Server()
-	trust.Certificates, trust.RootCAs = nil, ca.Pool()
-	cluster, topic := startFake(t, event, []kfake.Opt{kfake.TLS(ca.Issue(t, "127.0.0.1").Server())}, kgo.DialTLSConfig(trust))
+	cluster, topic := startFake(t, event, []kfake.Opt{kfake.TLS(ca.Issue(t, "127.0.0.1").Server())}, kgo.DialTLSConfig(&tls.Config{RootCAs: ca.Pool()}))
 	acceptTokens(cluster.Fake, func(token string) bool {
 		text, _ := base64.RawURLEncoding.DecodeString(token)
 		signed, err := url.Parse(string(text))
@@ -201,4 +198,15 @@ func TestRegistryLogins(t *testing.T) {
 			with("-b", cluster.Address(), "--registry", server.URL).isTold(t, topic, "unknown authority", "--registry-ca")
 		})
 	}
+}
+
+func TestBrokerMapVerifiesTheAdvertisedName(t *testing.T) {
+	ca := pki.NewCA(t, "ca")
+	cluster, topic := startFake(t, event, []kfake.Opt{kfake.NumBrokers(1), kfake.TLS(ca.Issue(t, "127.0.0.1").Server())},
+		kgo.DialTLSConfig(&tls.Config{RootCAs: ca.Pool()}))
+	through := func(name string) client {
+		return with("-b", name, "--broker-map", name+"="+cluster.Address(), "--tls-ca", pki.File(t, ca.CertPEM()))
+	}
+	through(closedPort(t)).reads(t, topic)
+	through(unresolvable).isTold(t, topic, "certificate is not valid")
 }

@@ -31,24 +31,24 @@ func NewCA(t testing.TB, name string) Identity {
 }
 
 // Issue returns a certificate for a host name or an IP address.
-func (ca Identity) Issue(t testing.TB, name string) Identity {
+func (id Identity) Issue(t testing.TB, name string) Identity {
 	t.Helper()
 	template := &x509.Certificate{Subject: pkix.Name{CommonName: name}, DNSNames: []string{name}}
 	if ip := net.ParseIP(name); ip != nil {
 		template.DNSNames, template.IPAddresses = nil, []net.IP{ip}
 	}
-	return ca.sign(t, template)
+	return id.sign(t, template)
 }
 
-func (ca Identity) sign(t testing.TB, template *x509.Certificate) Identity {
+func (id Identity) sign(t testing.TB, template *x509.Certificate) Identity {
 	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	check(t, err)
 	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(24*time.Hour)
-	if ca.Cert == nil {
-		ca = Identity{template, key}
+	if id.Cert == nil {
+		id = Identity{template, key}
 	}
-	der, err := x509.CreateCertificate(rand.Reader, template, ca.Cert, key.Public(), ca.Key)
+	der, err := x509.CreateCertificate(rand.Reader, template, id.Cert, key.Public(), id.Key)
 	check(t, err)
 	cert, err := x509.ParseCertificate(der)
 	check(t, err)
