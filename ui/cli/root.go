@@ -33,6 +33,7 @@ func newRootCommand(s *session) *cobra.Command {
 	shared.BoolVar(&s.debug, "debug", false, "log requests to stderr")
 
 	addGroup(root, "Read messages", newHistoryCommand(s), newSearchCommand(s), newTailCommand(s), newWaitCommand(s), newBatchCommand(s))
+	addGroup(root, "Write messages", newSendCommand(s))
 	addGroup(root, "Look around", newExplorerCommand(s), newTopicsCommand(s), newTypesCommand(s), newGroupsCommand(s), newDemoCommand(s))
 	addGroup(root, "Set up", newProfileCommand(s), newDoctorCommand(s), newCompletionCommand(s))
 	completeFlagValues(s, root)
