@@ -121,16 +121,13 @@ func (m *model) tabLabels(named bool) []string {
 }
 
 func (m *model) tone(state app.State) themes.Style {
-	return [...]themes.Style{
-		app.Idle: m.theme.Muted, app.Working: m.theme.Accent, app.Live: m.theme.Success,
-		app.Done: m.theme.Success, app.Partial: m.theme.Warning, app.Failed: m.theme.Danger,
-	}[state]
+	style, _ := app.Tone(m.theme, state)
+	return style
 }
 
 func (m *model) sign(state app.State) string {
-	return m.tone(state).Paint([...]string{
-		app.Idle: "○", app.Working: widget.Spinner(), app.Live: "●", app.Done: "✓", app.Partial: "▲", app.Failed: "✗",
-	}[state])
+	style, sign := app.Tone(m.theme, state)
+	return style.Paint(sign)
 }
 
 func (m *model) status() app.Status {

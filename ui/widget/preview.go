@@ -53,7 +53,11 @@ func Preview(theme *themes.Theme, area Rect, m *decode.Message) []string {
 	if m == nil {
 		return Panel{}.Draw(theme, area, nil)
 	}
-	inner := area.Inner()
+	return Panel{Title: Place(m), Detail: Describe(m)}.Draw(theme, area, PreviewLines(theme, area.Inner(), m))
+}
+
+// PreviewLines is the inside of a Preview, for a panel with other labels.
+func PreviewLines(theme *themes.Theme, inner Rect, m *decode.Message) []string {
 	var lines []string
 	if problem := Problem(m); problem != "" {
 		lines = append(lines, " "+theme.Danger.Paint("✗ "+format.Fit(problem, inner.W-4)))
@@ -63,7 +67,7 @@ func Preview(theme *themes.Theme, area Rect, m *decode.Message) []string {
 	if headers := HeaderLine(theme, m, inner.W); headers != "" && len(lines)+2 <= inner.H {
 		lines = append(lines, "", headers)
 	}
-	return Panel{Title: Place(m), Detail: Describe(m)}.Draw(theme, area, lines)
+	return lines
 }
 
 func previewValue(theme *themes.Theme, area Rect, value decode.Payload) []string {
