@@ -72,20 +72,35 @@ func helpText(cmd *cobra.Command, page table.Page) string {
 			fmt.Fprintf(&text, "\n%s\n%s\n", page.Paint(table.Strong, title), body)
 		}
 	}
-	text.WriteString(cmp.Or(cmd.Long, cmd.Short) + "\n")
+	width := min(cmp.Or(page.Width, helpWidth), helpWidth)
+	for i, paragraph := range strings.Split(cmp.Or(cmd.Long, cmd.Short), "\n\n") {
+		text.WriteString(strings.Repeat("\n", min(i, 1)) + wrap(paragraph, width))
+	}
 	block("Usage", usageLines(cmd))
 	for _, group := range cmd.Groups() {
 		block(group.Title, commandList(cmd, group.ID))
 	}
-	block(cmp.Or(cmd.Annotations[sectionAnnotation], "Commands"), commandList(cmd, ""))
+	block("Commands", commandList(cmd, ""))
 	block("Examples", cmd.Example)
 	for _, section := range FlagSections(cmd) {
-		block(section.Title, section.Flags.FlagUsagesWrapped(min(cmp.Or(page.Width, helpWidth), helpWidth)))
+		block(section.Title, section.Flags.FlagUsagesWrapped(width))
 	}
 	if cmd.HasParent() {
-		block(connectSection, "  -b HOST:PORT, --profile NAME, -F FILE or --demo; 'ktrawl --help' lists the rest.")
+		block(connectSection, "  -b HOST:PORT, --profile NAME, -F FILE or --demo; more in 'ktrawl --help'.")
 	}
 	return text.String()
+}
+
+// wrap breaks lines only at spaces, so that a flag's name stays whole.
+func wrap(paragraph string, width int) (lines string) {
+	line := ""
+	for word := range strings.FieldsSeq(paragraph) {
+		if line != "" && len(line)+1+len(word) > width {
+			lines, line = lines+line+"\n", ""
+		}
+		line = strings.TrimSpace(line + " " + word)
+	}
+	return lines + line + "\n"
 }
 
 func usageLines(cmd *cobra.Command) string {
@@ -98,7 +113,7 @@ func usageLines(cmd *cobra.Command) string {
 	if hasChild {
 		lines += " [--" + child
 	}
-	if cmd.HasAvailableSubCommands() {
+	if cmd.HasAvailableSubCommands() && !strings.HasSuffix(use, " COMMAND") {
 		lines += "\n  " + cmd.CommandPath() + " COMMAND [flags]"
 	}
 	return lines

@@ -81,7 +81,7 @@ func addRangeFlags(flags *pflag.FlagSet, q *kafkaops.Query, now time.Time) {
 
 func addLimitFlags(flags *pflag.FlagSet, q *kafkaops.Query) {
 	const committed, uncommitted = "read_committed", "read_uncommitted"
-	flags.Func("isolation", "`LEVEL` read_uncommitted also shows aborted and open transactions", func(text string) error {
+	flags.Func("isolation", "`LEVEL`: read_committed (default), or read_uncommitted to see aborted and open transactions", func(text string) error {
 		level, err := oneOf(committed, uncommitted)(text)
 		q.Uncommitted = level == uncommitted
 		return err

@@ -27,6 +27,8 @@ const wholeValue = "$"
 type Column struct {
 	Title, Path string
 	Numeric     bool
+	Repeats     bool // it says only what the key or the timestamp does
+	Position    int  // its place among the value's fields
 	compiled    *jsonpath.Path
 }
 
@@ -87,6 +89,7 @@ func Columns(messages []*decode.Message) []Column {
 	for _, field := range fields {
 		column := NewColumn(field.path)
 		column.Numeric = field.numbers > 0 && field.numbers+field.nulls == field.present
+		column.Repeats, column.Position = field.repeats(), field.position
 		columns = append(columns, column)
 	}
 	return columns
@@ -99,10 +102,11 @@ type fieldSurvey struct {
 
 // fieldStats counts the sampled messages in which a field is each of these.
 type fieldStats struct {
-	path, first                string
-	present, numbers, nulls    int
-	asType, asKey, times, long int
-	varies                     bool
+	position                          int
+	path, first                       string
+	present, numbers, nulls           int
+	asType, asKey, times, long, lists int
+	varies                            bool
 }
 
 func hasFields(m *decode.Message) bool {
@@ -154,7 +158,7 @@ func Title(path string) string {
 
 func (s *fieldSurvey) field(path, first string) *fieldStats {
 	if s.byPath[path] == nil && len(s.fields) < sampledFields {
-		s.byPath[path] = &fieldStats{path: path, first: first}
+		s.byPath[path] = &fieldStats{path: path, first: first, position: len(s.fields) + 1}
 		s.fields = append(s.fields, s.byPath[path])
 	}
 	return s.byPath[path]
@@ -171,7 +175,10 @@ func (f *fieldStats) add(m *decode.Message, value gjson.Result) {
 	f.asKey += one(text == string(m.DecodedKey.Data))
 	f.times += one(isNear(text, m.Timestamp))
 	f.long += one(len(text) > longField)
+	f.lists += one(value.IsArray())
 }
+
+func (f *fieldStats) repeats() bool { return f.asKey == f.present || f.times == f.present }
 
 // score favours short fields that differ between messages and that say what
 // the key and time columns do not.
@@ -181,9 +188,9 @@ func (f *fieldStats) score() int {
 		score /= 2
 	}
 	if 2*f.long > f.present {
-		score = score * 2 / 3
+		score = score * 2 / (3 + 2*one(f.lists > 0))
 	}
-	if f.asKey == f.present || f.times == f.present {
+	if f.repeats() {
 		score /= 6
 	}
 	return score

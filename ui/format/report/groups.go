@@ -91,7 +91,7 @@ func (p Printer) groupsTable(groups []kafkaops.Group) error {
 			table.Text(grouped(g.Lag)), timeLag(g.TimeLag), table.Text(topicsOf(g)), table.Text(g.Problem)}
 	}
 	return p.write(p.Page.Append(nil, []table.Column{{Title: "GROUP", Style: table.Accent, Whole: true}, {Title: "STATE"}, {Title: "MEMBERS", Right: true},
-		{Title: "LAG", Right: true}, {Title: "BEHIND", Right: true}, {Title: "TOPICS", Optional: true}, problemColumn()}, rows))
+		{Title: "LAG", Right: true}, {Title: "BEHIND", Right: true}, {Title: "TOPICS", Optional: 1}, problemColumn()}, rows))
 }
 
 func topicsOf(g kafkaops.Group) (list string) {
@@ -138,7 +138,7 @@ func (p Printer) appendGroup(dst []byte, g kafkaops.Group, next NextMessages) []
 	}
 	dst = p.Page.Append(dst, []table.Column{{Title: "TOPIC"}, {Title: "P", Right: true}, {Title: "COMMITTED", Right: true}, {Title: "END", Right: true},
 		{Title: "LAG", Right: true}, {Title: "BEHIND", Right: true}, {Title: "NEXT MESSAGE", Sparse: true},
-		{Title: "MEMBER", Style: table.Faint, Sparse: true, Optional: true}}, rows)
+		{Title: "MEMBER", Style: table.Faint, Sparse: true, Optional: 1}}, rows)
 	if oldest == nil {
 		return dst
 	}

@@ -116,15 +116,13 @@ func (p Printer) historyTables(h *kafkaops.History) error {
 }
 
 func (p Printer) typeTable(t kafkaops.TypeHistory) []byte {
-	fields, cell := []format.Column{format.NewColumn("$")}, func(_ format.Column, m *decode.Message) string { return p.Options.ValueCell(m) }
-	if p.Options.Decoded() {
-		fields, cell = format.Columns(t.Messages), format.Column.Cell
-	}
-	shown := fields[:min(len(fields), mostFields)]
+	fields := p.fieldsOf(t.Messages)
+	shown := slices.Clone(fields[:min(len(fields), mostFields)])
+	slices.SortFunc(shown, func(a, b format.Column) int { return a.Position - b.Position })
 	keyed := slices.ContainsFunc(t.Messages, func(m *decode.Message) bool { return m.Key != nil })
 	grid := table.Table{Page: p.Page, Columns: []table.Column{{Title: p.timeTitle("TIME"), Whole: true}, {Title: "KEY", Sparse: true}}}
-	for i, field := range shown {
-		grid.Columns = append(grid.Columns, table.Column{Title: field.Title, Right: field.Numeric, Optional: i > 0})
+	for _, field := range shown {
+		grid.Columns = append(grid.Columns, table.Column{Title: field.Title, Right: field.Numeric, Optional: slices.Index(fields, field)})
 	}
 	grid.Columns = append(grid.Columns, problemColumn(), placeColumn())
 	rows := make([][]table.Cell, len(t.Messages))
@@ -134,7 +132,7 @@ func (p Printer) typeTable(t kafkaops.TypeHistory) []byte {
 			row[1] = table.Text(format.KeyCell(m))
 		}
 		for _, field := range shown {
-			row = append(row, table.Text(cell(field, m)))
+			row = append(row, table.Text(p.cell(field, m)))
 		}
 		rows[i] = append(row, table.Text(problem(m)), table.Text(place(m)))
 		grid.Measure(rows[i])
@@ -144,6 +142,23 @@ func (p Printer) typeTable(t kafkaops.TypeHistory) []byte {
 		text = grid.AppendRow(text, row)
 	}
 	return text
+}
+
+// fieldsOf returns the columns that add to the key and the time, the most telling first.
+func (p Printer) fieldsOf(messages []*decode.Message) []format.Column {
+	if p.Options.Decoded() {
+		if fields := slices.DeleteFunc(format.Columns(messages), func(c format.Column) bool { return c.Repeats }); len(fields) > 0 {
+			return fields
+		}
+	}
+	return []format.Column{format.NewColumn("$")}
+}
+
+func (p Printer) cell(field format.Column, m *decode.Message) string {
+	if p.Options.Decoded() {
+		return field.Cell(m)
+	}
+	return p.Options.ValueCell(m)
 }
 
 func (p Printer) typeHeading(t kafkaops.TypeHistory, omitted int) []byte {

@@ -64,7 +64,7 @@ func (p Printer) topicsTable(topics []kafkaops.Topic) error {
 			table.Text(grouped(t.Messages)), table.Text(size), table.Text(format.Ago(lastWrite(t), p.Now)), table.Text(t.Problem)}
 	}
 	return p.write(p.Page.Append(nil, []table.Column{{Title: "TOPIC", Style: table.Accent, Whole: true}, {Title: "PARTITIONS", Right: true},
-		{Title: "REPLICAS", Right: true, Optional: true}, {Title: "MESSAGES", Right: true}, {Title: "SIZE", Right: true},
+		{Title: "REPLICAS", Right: true, Optional: 1}, {Title: "MESSAGES", Right: true}, {Title: "SIZE", Right: true},
 		{Title: "LAST WRITE", Right: true}, problemColumn()}, rows))
 }
 

@@ -177,8 +177,8 @@ func (c catalogue) tables() []byte {
 			table.Text(c.ago(seen(t.Last))), table.Text(units.FormatSize(meanSize(t))), table.Text(units.FormatSize(t.MaxSize)), table.Text(c.remarks(t))}
 	}
 	text := c.Page.Append(nil, []table.Column{{Title: "TYPE", Style: table.Accent}, {Title: "COUNT", Right: true}, {Title: "SHARE", Right: true},
-		{Title: "FIRST SEEN", Right: true}, {Title: "LAST SEEN", Right: true}, {Title: "MEAN SIZE", Right: true, Optional: true},
-		{Title: "LARGEST", Right: true, Optional: true}, {Title: "NOTE", Style: table.Warning, Sparse: true}}, rows)
+		{Title: "FIRST SEEN", Right: true}, {Title: "LAST SEEN", Right: true}, {Title: "MEAN SIZE", Right: true, Optional: 1},
+		{Title: "LARGEST", Right: true, Optional: 1}, {Title: "NOTE", Style: table.Warning, Sparse: true}}, rows)
 	for _, t := range c.result.Types {
 		if len(t.Fields) > 0 {
 			text = c.appendFields(append(text, '\n'), t)

@@ -21,8 +21,8 @@ type Column struct {
 	Style Style
 	Right bool // aligned as a number, which also keeps it Whole
 	Whole bool // not cut while any other column can be
-	// Optional columns are left out, the last first, when the page is too narrow.
-	Optional bool
+	// Optional, if not 0, lets a narrow page leave the column out, the greatest first.
+	Optional int
 	// Sparse columns are left out when all their cells are empty.
 	Sparse bool
 	// A Rest column grows only once the others have ample room.
@@ -97,15 +97,18 @@ func (t *Table) layout() []int {
 func (t *Table) fit(wanted []int) []int {
 	widths := make([]int, len(wanted))
 	room := t.Page.Width + gap
-	for _, optional := range []bool{false, true} {
-		for i, column := range t.Columns {
-			least := wanted[i]
-			if !column.Whole && !column.Right {
-				least = min(least, max(readable, min(format.Width(column.Title), ample)))
-			}
-			if column.Optional == optional && least > 0 && (!optional || least+gap <= room) {
-				widths[i], room = least, room-least-gap
-			}
+	order := make([]int, len(wanted))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return t.Columns[a].Optional - t.Columns[b].Optional })
+	for _, i := range order {
+		column, least := t.Columns[i], wanted[i]
+		if !column.Whole && !column.Right {
+			least = min(least, max(readable, min(format.Width(column.Title), ample)))
+		}
+		if least > 0 && (column.Optional == 0 || least+gap <= room) {
+			widths[i], room = least, room-least-gap
 		}
 	}
 	for room < 0 && t.narrow(widths) {

@@ -9,7 +9,7 @@ import (
 )
 
 func render(page table.Page) string {
-	columns := []table.Column{{Title: "NAME"}, {Title: "N", Right: true}, {Title: "EMPTY", Sparse: true}, {Title: "NOTE", Optional: true}}
+	columns := []table.Column{{Title: "NAME"}, {Title: "N", Right: true}, {Title: "EMPTY", Sparse: true}, {Title: "NOTE", Optional: 1}}
 	return string(page.Append(nil, columns, [][]table.Cell{
 		{table.Text("日本語の名前はとても長いことがあります"), table.Text("7"), nil, table.Text("👨‍👩‍👧 e\u0301")},
 		{append(table.Styled(table.Good, "a="), table.Text("\x1b[2J")...), table.Text("1200"), nil, nil},
