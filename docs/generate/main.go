@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
+	"github.com/spf13/pflag"
 
 	"github.com/ktrawl/ktrawl/ui/cli"
 )
@@ -34,7 +35,7 @@ func generate(dir string) error {
 	}
 	root := cli.Describe()
 	root.DisableAutoGenTag = true
-	escapeMarkdown(root)
+	prepareForMan(root)
 	return errors.Join(
 		doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "ktrawl", Manual: "ktrawl manual"}, man),
 		root.GenBashCompletionFileV2(filepath.Join(completions, "ktrawl.bash"), true),
@@ -44,10 +45,16 @@ func generate(dir string) error {
 	)
 }
 
-// escapeMarkdown keeps "[TOPIC] [flags]" from being read as a link.
-func escapeMarkdown(cmd *cobra.Command) {
+// prepareForMan keeps "[TOPIC] [flags]" from being read as a link, and puts
+// each flag's placeholder where the page would show its default.
+func prepareForMan(cmd *cobra.Command) {
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.NoOptDefVal == "" {
+			flag.DefValue, _ = pflag.UnquoteUsage(flag)
+		}
+	})
 	cmd.Use = strings.ReplaceAll(cmd.Use, "[", `\[`)
 	for _, child := range cmd.Commands() {
-		escapeMarkdown(child)
+		prepareForMan(child)
 	}
 }

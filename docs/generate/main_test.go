@@ -13,7 +13,7 @@ func TestGenerate(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		"man/ktrawl.1": "[TOPIC]", "man/ktrawl-history.1": "--follow", "completions/ktrawl.bash": "__start_ktrawl",
+		"man/ktrawl.1": "[TOPIC]", "man/ktrawl-history.1": "=DURATION", "completions/ktrawl.bash": "__start_ktrawl",
 		"completions/_ktrawl": "#compdef ktrawl", "completions/ktrawl.fish": "complete -c ktrawl", "completions/ktrawl.ps1": "Register-ArgumentCompleter",
 	} {
 		if text, err := os.ReadFile(filepath.Join(dir, name)); err != nil || !strings.Contains(string(text), want) {

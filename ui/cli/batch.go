@@ -83,6 +83,7 @@ func runBatch(ctx context.Context, s *session, o batchOptions) error {
 	}
 	out := newSink(printer, o.request.Query)
 	batch, readErr := conn.Batch(ctx, s.watchedBatch(o.request, out))
+	s.status.stopProgress()
 	if batch != nil {
 		defer batch.Close()
 	}
@@ -90,7 +91,6 @@ func runBatch(ctx context.Context, s *session, o batchOptions) error {
 		return cmp.Or(undelivered(err), readErr)
 	}
 	if err == nil && len(o.command) > 0 && batch.Count > 0 {
-		s.status.clear()
 		err = o.command.run(ctx, &input.pieces, s.Out, s.Err)
 	}
 	if err != nil && o.commits() {
@@ -106,10 +106,15 @@ func runBatch(ctx context.Context, s *session, o batchOptions) error {
 }
 
 func (s *session) watchedBatch(r kafkaops.BatchRequest, out *sink) kafkaops.BatchRequest {
+	clock := &countdown{status: s.status, timeout: r.Timeout, wanted: int64(r.Size)}
 	r.Output = out.output()
-	r.Ready = func() { s.status.say(table.Faint, fmt.Sprintf("collecting up to %d from %s", r.Size, r.Topics[0])) }
-	r.Progress = func(p kafkaops.Progress) {
-		s.status.countdown(p.Elapsed, r.Timeout, out.count, int64(r.Size), fmt.Sprintf("%d/%d", out.count, r.Size))
+	r.Deliver = func(d kafkaops.Delivery) error {
+		clock.done.Add(int64(d.Count))
+		return out.deliver(d)
+	}
+	r.Ready = func() {
+		s.status.say(table.Faint, fmt.Sprintf("collecting up to %d from %s", r.Size, r.Topics[0]))
+		clock.start()
 	}
 	return r
 }
@@ -125,9 +130,7 @@ func (s *session) summarizeBatch(batch *kafkaops.Batch, o batchOptions, err erro
 	if err != nil {
 		return s.summarize(outcome, o.request.Query, &batch.Coverage, err)
 	}
-	for _, note := range batch.Coverage.Notes {
-		s.status.note(note)
-	}
+	s.status.note(batch.Coverage.Notes...)
 	s.status.say(table.Plain, outcome+separator+strings.Join(report.Reading(o.request.Query, &batch.Coverage, s.Now()), separator))
 	return nil
 }

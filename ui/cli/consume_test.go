@@ -52,7 +52,7 @@ func TestWaitGroupIsABookmark(t *testing.T) {
 	for _, want := range []string{"3\n", "5\n"} {
 		k.run(0, "wait", "one", "--from-beginning", "--group", "g", "--where", "offset in [3, 5]", "-o", "raw").printsOnly(want)
 	}
-	k.checkGroup("g", 6)
+	k.checkGroup(6)
 }
 
 func TestBatchIsCappedAndMayBePartial(t *testing.T) {
@@ -60,6 +60,19 @@ func TestBatchIsCappedAndMayBePartial(t *testing.T) {
 	k.produceNumbers(3)
 	k.run(0, "batch", "one", "--from-beginning", "-n", "2", "-o", "raw").printsOnly("0\n1\n").says("2 of 2")
 	k.run(0, "batch", "one", "--from-beginning", "--timeout", "2", "-o", "raw").printsOnly("0\n1\n2\n").says("3 of 10")
+}
+
+func TestProgressShowsOnlyOnATerminal(t *testing.T) {
+	k := startKafka(t)
+	k.produceNumbers(3)
+	k.run(0, "batch", "one", "--from-beginning", "--timeout", "2").hides("\r", "3/10")
+	k.errColumns = 80
+	for want, args := range map[string][]string{"━─": {"batch", "one"}, "examined 3 records": {"wait", "one", "--key", "none"}} {
+		j := k.start(append(args, "--from-beginning")...)
+		j.stderr.await(t, want)
+		j.interrupt()
+		j.exits(130).says(want, " left", "\r\x1b[K")
+	}
 }
 
 func TestBatchCommitsWhatItWrote(t *testing.T) {
@@ -70,7 +83,7 @@ func TestBatchCommitsWhatItWrote(t *testing.T) {
 		k.run(0, next...).printsOnly(want).says("committed to g")
 	}
 	k.run(0, append(next, "--no-commit")...).printsOnly("3\n").hides("committed")
-	k.checkGroup("g", 3)
+	k.checkGroup(3)
 	k.run(0, "groups").prints(`[{"name":"g","state":"Empty","members":0,"lag":97,`, `"committed":"3","logStart":"0","end":"100","lag":97`).hides("nextMessage")
 	k.run(0, "groups", "--topic", "one", "-o", "csv").prints("g,Empty,,one,0,3,100,97,")
 	k.run(0, "groups", "--topic", "three", "-o", "raw").printsOnly("")
@@ -83,9 +96,9 @@ func TestBatchCommitsOnlyIfItsCommandSucceeds(t *testing.T) {
 	next := []string{"batch", "one", "-n", "2", "--group", "g", "--from-beginning"}
 	k.run(1, append(next, "--", "sh", "-c", "cat; exit 3")...).says("exit status 3", "nothing was committed")
 	k.run(1, append(next, "--max-memory", "100", "--", "cat")...).printsOnly("").says("--max-memory")
-	k.checkGroup("g", 0)
+	k.checkGroup(0)
 	k.terminal(80).run(0, append(next, "--", "cat")...).prints(`"value":0`, `"value":1`)
-	k.checkGroup("g", 2)
+	k.checkGroup(2)
 
 	marker := filepath.Join(t.TempDir(), "ran")
 	k.run(0, "batch", "one", "--timeout", "2", "--", "touch", marker).says("0 of 10")

@@ -25,9 +25,10 @@ const patience = time.Minute
 
 // shell runs command lines with its own variables.
 type shell struct {
-	t       *testing.T
-	env     map[string]string
-	columns int // of stdout; 0 is a pipe
+	t          *testing.T
+	env        map[string]string
+	columns    int // of stdout; 0 is a pipe
+	errColumns int
 }
 
 // newShell always names brokers, so that no test can reach the default address.
@@ -88,7 +89,7 @@ type job struct {
 func (s *shell) start(args ...string) *job {
 	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
 	j := &job{t: s.t, args: args, interrupt: cancel, code: make(chan int, 1)}
-	system := cli.System{In: io.MultiReader(), Out: &j.stdout, Err: &j.stderr, OutWidth: s.columns, Version: "v1.2.3",
+	system := cli.System{In: io.MultiReader(), Out: &j.stdout, Err: &j.stderr, OutWidth: s.columns, ErrWidth: s.errColumns, Version: "v1.2.3",
 		Getenv: func(name string) string { return s.env[name] }, Now: func() time.Time { return time.Now().UTC() }}
 	go func() {
 		defer cancel()
@@ -142,14 +143,13 @@ func (j *job) printsOnly(want string) *job {
 	return j
 }
 
-func (j *job) hides(parts ...string) *job {
+func (j *job) hides(parts ...string) {
 	j.t.Helper()
 	for _, part := range parts {
 		if text := j.stdout.String() + j.stderr.String(); strings.Contains(text, part) {
 			j.t.Errorf("%q shows %q in:\n%.3000q", j.args, part, text)
 		}
 	}
-	return j
 }
 
 // printed decodes each JSON value on a job's stdout.
@@ -212,9 +212,10 @@ func (k *fakeKafka) produceNumbers(count int) {
 	k.produceValues(values...)
 }
 
-// checkGroup checks a group's offset in the topic "one", and that no member was left behind.
-func (k *fakeKafka) checkGroup(name string, want int64) {
+// checkGroup checks the offset of the group "g" in the topic "one", and that no member was left behind.
+func (k *fakeKafka) checkGroup(want int64) {
 	k.t.Helper()
+	const name = "g"
 	admin := kadm.NewClient(k.client)
 	offsets, err := admin.FetchOffsets(k.t.Context(), name)
 	if got, _ := offsets.Lookup("one", 0); err != nil || got.At != want {

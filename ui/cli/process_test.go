@@ -89,7 +89,7 @@ func testClosedStdout(t *testing.T, k *fakeKafka) {
 	intoPipe(next, nil).exits(1).says("stdout was closed", "nothing was committed")
 	intoPipe("ktrawl wait one --group g", nil).exits(1).says("stdout was closed")
 	launch(k.sh(next + " >&-")).exits(1).says("stdout is closed")
-	k.checkGroup("g", 1)
+	k.checkGroup(1)
 	head := func(pipe *os.File) { _, _ = bufio.NewReader(pipe).ReadString('\n') }
 	intoPipe("ktrawl search one --oldest-first", head).exits(0).hides("ktrawl:")
 }
@@ -103,7 +103,7 @@ func testInterrupt(t *testing.T, k *fakeKafka) {
 			t.Fatal(err)
 		}
 		j.exits(130).printsOnly("first\nlast\n").says("2 of 10")
-		k.checkGroup("g", int64(2*i+2))
+		k.checkGroup(int64(2*i + 2))
 	}
 }
 
@@ -166,7 +166,7 @@ func testCopiedCommands(t *testing.T, k *fakeKafka) {
 	batch, err := conn.Batch(ctx, collect)
 	batch.Close()
 	paste(app.BatchCommand(conn, collect, &batch.Coverage, options), err)
-	k.checkGroup("g", 1)
+	k.checkGroup(1)
 
 	launch(k.sh(app.GroupsCommand(conn, kafkaops.GroupsRequest{Topic: "one"}) + " -o raw")).exits(0).printsOnly("g\n")
 	launch(k.sh(app.TypesCommand(conn, kafkaops.TypesRequest{Query: request.Query}, &history.Coverage, options) + " -o raw")).exits(0).prints("a,b\n")

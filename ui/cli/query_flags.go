@@ -31,7 +31,7 @@ func addFilterFlags(flags *pflag.FlagSet, spec *filter.Spec) {
 		if len(types) == 0 {
 			return errors.New("no type is named")
 		}
-		spec.Types = append(spec.Types, types...)
+		spec.Types = filter.SplitTypes(strings.Join(append(spec.Types, types...), ","))
 		return nil
 	})
 	setKey := once(parsed(&spec.Key, pointer))

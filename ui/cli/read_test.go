@@ -109,6 +109,8 @@ func TestSearchRangesAndFilters(t *testing.T) {
 		}
 	}
 	k.run(3, "search", "three", "--since", "2022-02-01 14:05", "-o", "json").printsOnly("[]\n").says("no message matched", "since 2022-02-01 14:05:00 UTC", "complete")
+	k.run(0, "search", "t*", "one", "--offset", "three:2:0-0").prints(`"key":"k2"`).says("1 message")
+	k.run(1, "search", "three", "--offset", "other:2:0-0").says("other")
 	k.terminal(100).run(0, "search", "t*", "one").prints("TOPIC", "three", "reading", "k5", "site=plant-1 n=25")
 }
 

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"time"
 
 	"github.com/ktrawl/ktrawl/config"
+	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/ui/app"
 	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/format/table"
@@ -28,7 +31,10 @@ func Run(ctx context.Context, args []string, system System) int {
 	root := newRootCommand(s)
 	root.SetArgs(append([]string{}, args...))
 	cmd, err := root.ExecuteContextC(ctx)
-	s.status.clear()
+	s.status.stopProgress()
+	if errors.Is(err, kafkaops.ErrDeadline) && err.Error() == kafkaops.ErrDeadline.Error() && needsTelling(err) {
+		err = fmt.Errorf("%w before the cluster answered: raise --timeout", err)
+	}
 	if needsTelling(err) {
 		s.status.line(s.status.page.Paint(table.Bad, "ktrawl:") + " " + format.SafeLines(err.Error()))
 		if isA[usageError](err) {
@@ -65,14 +71,15 @@ func (s *session) stdout() io.Writer { return dataWriter{s} }
 
 type dataWriter struct{ *session }
 
-func (w dataWriter) Write(data []byte) (int, error) {
-	if w.ErrWidth > 0 && len(data) > 0 {
-		if w.outIsPipe() {
-			w.status.stopProgress() // The next program may be writing to the same terminal.
-		} else if w.OutWidth > 0 {
-			w.status.clear()
-		}
+func (w dataWriter) Write(data []byte) (n int, err error) {
+	write := func() { n, err = w.Out.Write(data) }
+	if w.ErrWidth > 0 && w.outIsPipe() {
+		w.status.stopProgress() // The next program may be writing to the same terminal.
 	}
-	n, err := w.Out.Write(data)
+	if w.OutWidth > 0 {
+		w.status.aside(write)
+	} else {
+		write()
+	}
 	return n, writeError(err)
 }

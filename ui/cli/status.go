@@ -32,39 +32,39 @@ type status struct {
 }
 
 // line writes text that is already safe.
-func (s *status) line(text string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.erase()
-	fmt.Fprintln(s.w, text)
-}
+func (s *status) line(text string) { s.aside(func() { fmt.Fprintln(s.w, text) }) }
 
 // say writes a line that may quote the cluster.
 func (s *status) say(style table.Style, text string) { s.line(s.page.Paint(style, format.Safe(text))) }
 
-// note says something once, though it may come both while reading and in the result.
-func (s *status) note(text string) {
-	s.mu.Lock()
-	repeated := s.noted[text]
-	s.noted[text] = true
-	s.mu.Unlock()
-	if !repeated {
-		s.line(s.page.Paint(table.Warning, "note:") + " " + format.Safe(text))
+// note says each thing once, though it may come both while reading and in the result.
+func (s *status) note(texts ...string) {
+	s.aside(func() {
+		for _, text := range texts {
+			if !s.noted[text] {
+				s.noted[text] = true
+				fmt.Fprintln(s.w, s.page.Paint(table.Warning, "note:"), format.Safe(text))
+			}
+		}
+	})
+}
+
+// clearEcho erases the ^C that a terminal shows.
+func (s *status) clearEcho() {
+	if s.page.Width > 0 {
+		s.aside(func() { fmt.Fprint(s.w, eraseLine) })
 	}
 }
 
-func (s *status) clear() {
+// aside runs write with no progress line in its way.
+func (s *status) aside(write func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.erase()
+	write()
 }
 
-func (s *status) stopProgress() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.erase()
-	s.stopped = true
-}
+func (s *status) stopProgress() { s.aside(func() { s.stopped = true }) }
 
 func (s *status) erase() {
 	if s.showing {
@@ -74,11 +74,12 @@ func (s *status) erase() {
 }
 
 // progress replaces the progress line. A total of 0 leaves out the bar.
-func (s *status) progress(elapsed time.Duration, done, total int64, parts ...string) {
+// It reports whether progress is still wanted.
+func (s *status) progress(elapsed time.Duration, done, total int64, parts ...string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.page.Width == 0 || s.stopped || elapsed < progressDelay {
-		return
+	if wanted := s.page.Width > 0 && !s.stopped; !wanted || elapsed < progressDelay {
+		return wanted
 	}
 	bar, room := "", s.page.Width-1
 	if total > 0 && room > 3*barCells {
@@ -88,6 +89,7 @@ func (s *status) progress(elapsed time.Duration, done, total int64, parts ...str
 	}
 	fmt.Fprint(s.w, eraseLine, bar, format.Fit(strings.Join(parts, separator), room))
 	s.showing = true
+	return true
 }
 
 // scanning shows how far a read of a fixed range has come.
@@ -97,13 +99,4 @@ func (s *status) scanning(p kafkaops.Progress) {
 		parts = append(parts, "about "+units.FormatSize(left)+" left")
 	}
 	s.progress(p.Elapsed, p.OffsetsRead, p.OffsetsTotal, parts...)
-}
-
-// countdown shows a wait for new messages, which ends after timeout unless that is 0.
-func (s *status) countdown(elapsed, timeout time.Duration, done, total int64, text string) {
-	clock := units.FormatDuration(elapsed.Truncate(time.Second))
-	if timeout > 0 {
-		clock = units.FormatDuration(max(timeout-elapsed, 0).Round(time.Second)) + " left"
-	}
-	s.progress(elapsed, done, total, text, clock)
 }

@@ -14,9 +14,10 @@ import (
 // summarize ends a read with its notes and one line of coverage. It returns
 // err, marked as explained if that line says it all.
 func (s *session) summarize(outcome string, q kafkaops.Query, c *kafkaops.Coverage, err error) error {
-	for _, note := range c.Notes {
-		s.status.note(note)
+	if errors.Is(err, context.Canceled) {
+		s.status.clearEcho()
 	}
+	s.status.note(c.Notes...)
 	page := s.status.page
 	verdict := page.Paint(table.Good, "complete")
 	switch {

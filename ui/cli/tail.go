@@ -60,7 +60,7 @@ func runTail(ctx context.Context, s *session, o tailOptions) error {
 // follow prints live messages until the request ends.
 func follow(ctx context.Context, s *session, conn *app.Connection, r kafkaops.TailRequest, out *sink) error {
 	before := out.count
-	r.Output, r.Note = out.output(), s.status.note
+	r.Output, r.Note = out.output(), func(text string) { s.status.note(text) }
 	coverage, err := conn.Tail(ctx, r)
 	if err := out.close(coverage != nil); err != nil {
 		return err

@@ -62,21 +62,23 @@ func runWait(ctx context.Context, s *session, o waitOptions) error {
 		return err
 	}
 	defer conn.Close()
-	r := o.request
+	r, clock := o.request, &countdown{status: s.status, timeout: o.request.Timeout}
 	r.Ready = func(context.Context) error {
-		s.status.line(waitingLine(r))
+		if s.status.line(waitingLine(r)); len(o.command) == 0 {
+			clock.start()
+		}
 		return nil
 	}
 	if len(o.command) > 0 {
-		r.Trigger = func(ctx context.Context) error { return o.command.run(ctx, s.In, s.Err, s.Err) }
-	}
-	r.Deliver = func(m *decode.Message) error { return undelivered(s.printer(o.output).Message(m)) }
-	if s.ErrWidth > 0 {
-		r.Watch = func(so *kafkaops.WaitResult) {
-			s.status.countdown(so.Coverage.Elapsed, r.Timeout, 0, 0, "examined "+format.Count(so.Coverage.Examined, "record"))
+		r.Trigger = func(ctx context.Context) error {
+			defer clock.start()
+			return o.command.run(ctx, s.In, s.Err, s.Err)
 		}
 	}
+	r.Watch = func(sofar *kafkaops.WaitResult) { clock.done.Store(sofar.Coverage.Examined) }
+	r.Deliver = func(m *decode.Message) error { return undelivered(s.printer(o.output).Message(m)) }
 	result, err := conn.Wait(ctx, r)
+	s.status.stopProgress()
 	if result == nil {
 		return err
 	}
@@ -92,9 +94,7 @@ func waitingLine(r kafkaops.WaitRequest) string {
 }
 
 func (s *session) summarizeWait(result *kafkaops.WaitResult, r kafkaops.WaitRequest, err error) error {
-	for _, note := range result.Coverage.Notes {
-		s.status.note(note)
-	}
+	s.status.note(result.Coverage.Notes...)
 	reading := strings.Join(report.Reading(r.Query, &result.Coverage, s.Now()), separator)
 	if result.Match != nil || !errors.Is(err, kafkaops.ErrDeadline) && !errors.Is(err, kafkaops.ErrIncomplete) {
 		if err == nil {

@@ -132,7 +132,7 @@ func TestHeadersKeepTheirOrder(t *testing.T) {
 
 func TestCSVStaysText(t *testing.T) {
 	for value, want := range map[string]string{
-		"=1+1": "'=1+1", " @SUM(A1)": "' @SUM(A1)", "+1": "'+1", "-2+3": "'-2+3", "-2.5": "-2.5", "\t=1": `\t=1`,
+		"=1+1": "'=1+1", "  @SUM(A1)": "'  @SUM(A1)", "+1": "'+1", "-2+3": "'-2+3", "-2.5": "-2.5", "\t=1": `\t=1`,
 		`a,"b"`: `a,"b"`, "a\r\nb": `a\r\nb`, `{"a":"=1"}`: `{"a":"=1"}`,
 	} {
 		m := decoded(t, record.Record{Timestamp: 1640995200000, Key: []byte(value), Value: []byte(value)}, decode.Options{})

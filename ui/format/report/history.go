@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/ktrawl/ktrawl/kafkaops"
@@ -70,34 +71,26 @@ type historyRequestJSON struct {
 // historyJSON is written piece by piece: it can hold a million types, and their order matters.
 func (p Printer) historyJSON(h *kafkaops.History, r kafkaops.HistoryRequest) error {
 	w := bufio.NewWriterSize(p.Out, bufferSize)
-	w.WriteString(`{"historicalMessages":{`)
+	put := func(piece []byte) { _, _ = w.Write(piece) } // Flush returns the first error.
+	element := func(index int) []byte { return append(w.AvailableBuffer(), ","[:min(index, 1)]...) }
+	put([]byte(`{"historicalMessages":{`))
 	for i, t := range h.Types {
-		w.Write(append(jsontext.AppendString(comma(w, i), t.Name), ":["...))
+		put(append(jsontext.AppendString(element(i), t.Name), ":["...))
 		for j, m := range t.Messages {
-			w.Write(p.Options.AppendReported(comma(w, j), m, r.From != kafkaops.Latest))
+			put(p.Options.AppendReported(element(j), m, r.From != kafkaops.Latest))
 		}
-		w.WriteString("]")
+		put([]byte("]"))
 	}
 	types, messages := Totals(h)
-	w.WriteString(`},"summary":{"totalTypes":` + decimal(types) + `,"totalMessages":` + decimal(messages) + `,"typeDetails":{`)
+	put(fmt.Appendf(nil, `},"summary":{"totalTypes":%d,"totalMessages":%d,"typeDetails":{`, types, messages))
 	for i, t := range h.Types {
-		w.Write(jsontext.AppendString(comma(w, i), t.Name))
 		latest := cmp.Or(optionalDecimal(latestTimestamp(t.Messages)), "null")
-		w.WriteString(`:{"count":` + decimal(len(t.Messages)) + `,"latestTimestamp":` + latest + `}`)
+		put(fmt.Appendf(jsontext.AppendString(element(i), t.Name), `:{"count":%d,"latestTimestamp":%s}`, len(t.Messages), latest))
 	}
-	w.Write(appendJSON([]byte(`}},"request":`), historyRequestJSON{h.Topic, append([]string{}, r.Filter.Types...), r.Max,
+	put(appendJSON([]byte(`}},"request":`), historyRequestJSON{h.Topic, append([]string{}, r.Filter.Types...), r.Max,
 		string(cmp.Or(r.From, kafkaops.Earliest)), h.Coverage.Examined, h.Coverage.Elapsed.Milliseconds()}))
-	w.Write(appendJSON([]byte(`,"coverage":`), newCoverageJSON(&h.Coverage)))
-	w.WriteString("}\n")
+	put(append(appendJSON([]byte(`,"coverage":`), newCoverageJSON(&h.Coverage)), "}\n"...))
 	return w.Flush()
-}
-
-// comma starts the element of a list with the given index.
-func comma(w *bufio.Writer, index int) []byte {
-	if index == 0 {
-		return w.AvailableBuffer()
-	}
-	return append(w.AvailableBuffer(), ',')
 }
 
 func (p Printer) historyTables(h *kafkaops.History) error {
