@@ -31,8 +31,10 @@ func (m *model) View() tea.View {
 	return view
 }
 
+func (m *model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }
+
 func (m *model) frame() []string {
-	if whole := (widget.Rect{W: m.width, H: m.height}); m.width < minWidth || m.height < minHeight {
+	if whole := (widget.Rect{W: m.width, H: m.height}); m.tooSmall() {
 		return widget.Centre(whole, m.theme.Bold.Paint("Too small"), fmt.Sprintf("needs %dx%d", minWidth, minHeight))
 	}
 	area := m.Area()

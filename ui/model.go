@@ -163,13 +163,13 @@ func (m *model) scroll(msg tea.MouseWheelMsg) tea.Cmd {
 }
 
 func (m *model) click(msg tea.MouseClickMsg) tea.Cmd {
-	if msg.Button != tea.MouseLeft {
+	if msg.Button != tea.MouseLeft || m.tooSmall() {
 		return nil
 	}
 	if msg.Y > 0 || m.dialog != nil {
 		return m.controls().Update(msg)
 	}
-	if at, _ := slices.BinarySearch(m.tabEdges, msg.X+1); at > 0 && at < len(m.tabEdges) {
+	if at, _ := slices.BinarySearch(m.tabEdges, msg.X+1); at > 0 && at < len(m.tabEdges) && at <= len(m.tabs) {
 		return m.switchTo(m.tabs[at-1])
 	}
 	return nil

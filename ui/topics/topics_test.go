@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kadm"
+
 	"github.com/ktrawl/ktrawl/ui/uitest"
 )
 
@@ -55,4 +57,18 @@ func TestAClusterThatIsDown(t *testing.T) {
 	}
 	s.Press("esc")
 	s.WaitFor("Where to?")
+}
+
+func TestInternalTopicsAreHiddenUntilAskedFor(t *testing.T) {
+	cluster := uitest.NewCluster(t, "public")
+	internal := map[string]*string{"kfake.is_internal": new("true")}
+	if _, err := kadm.NewClient(cluster.Client).CreateTopic(t.Context(), 1, 1, internal, "__private"); err != nil {
+		t.Fatal(err)
+	}
+	s := cluster.Open("")
+	if screen := s.WaitFor("public", "1 internal hidden"); strings.Contains(screen, "__private") {
+		t.Errorf("it shows:\n%s", screen)
+	}
+	s.Press("i")
+	s.WaitFor("__private", "2 topics")
 }
