@@ -90,3 +90,14 @@ func waitForAccent(s *uitest.Session, want string) {
 		return got == want
 	})
 }
+
+func TestTabsByClickAndFilteringOnAField(t *testing.T) {
+	s := uitest.Demo(t)
+	s.WaitFor("Live")
+	s.Click("5 Groups")
+	s.WaitFor("1 History●")
+	s.Press("esc")
+	s.Click("heartbeat")
+	s.Press("enter", "enter", "j", "f")
+	s.WaitFor(`$.type == "heartbeat"`, "1 History●", "gw-plant-2")
+}

@@ -179,11 +179,11 @@ func (in *Input) View(theme *themes.Theme, width int, focused bool) string {
 // mistake, or else the plain hint.
 func (in *Input) Assist(theme *themes.Theme, width int, hint string) string {
 	if len(in.suggestions) > 0 {
-		line := theme.Badge.Paint(" " + format.Fit(in.suggestions[in.chosen], width-2) + " ")
+		words := []string{theme.Badge.Paint(" " + format.Fit(in.suggestions[in.chosen], width-2) + " ")}
 		for _, word := range in.suggestions[in.chosen+1 : min(in.chosen+12, len(in.suggestions))] {
-			line += "  " + theme.Muted.Paint(format.Fit(word, width))
+			words = append(words, theme.Muted.Paint(format.Fit(word, width)))
 		}
-		return Pad(line, width)
+		return Pad(strings.Join(words, "  "), width)
 	}
 	if in.problem != nil {
 		firstLine, _, _ := strings.Cut(in.problem.Error(), "\n")
