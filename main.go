@@ -14,7 +14,11 @@ import (
 var version string
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // Asking for it would undo nohup.
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	context.AfterFunc(ctx, stop)                            // A second signal kills.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // A closed pipe becomes a write error.
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.OS(version)))
