@@ -17,7 +17,7 @@ type deadline struct {
 
 func newDeadline(ctx context.Context, timeout time.Duration) *deadline {
 	d := &deadline{at: time.Now().Add(timeout)}
-	d.ctx, d.cancel = context.WithCancelCause(ctx)
+	d.ctx, d.cancel = context.WithCancelCause(context.WithValue(ctx, deadlineKey{}, d))
 	if timeout > 0 {
 		d.timer = time.AfterFunc(timeout, func() { d.cancel(ErrDeadline) })
 	}
@@ -29,6 +29,16 @@ func (d *deadline) remaining() time.Duration {
 		return math.MaxInt64
 	}
 	return time.Until(d.at)
+}
+
+type deadlineKey struct{}
+
+// timeLeft is what remains of the deadline that ctx comes from.
+func timeLeft(ctx context.Context) time.Duration {
+	if d, has := ctx.Value(deadlineKey{}).(*deadline); has {
+		return d.remaining()
+	}
+	return math.MaxInt64
 }
 
 // pausedFor runs task off the clock.

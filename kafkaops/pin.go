@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/ktrawl/ktrawl/kafkaops/broker"
 	"github.com/ktrawl/ktrawl/kafkaops/scan"
@@ -18,9 +17,8 @@ func (r *reading) pin(ctx context.Context, from Start) error {
 	if err != nil {
 		return err
 	}
-	asked := time.Now()
 	all := r.cluster.client.Bounds(ctx, partitionsOf(r.topics))
-	r.roundTrip = time.Since(asked)
+	r.awaitLeaders(ctx, all, chosen)
 	for _, bounds := range all {
 		if span := r.rangeIn(bounds, from); chosen(bounds.Partition) {
 			r.ranges = append(r.ranges, span)

@@ -28,7 +28,6 @@ type reading struct {
 	ranges    []scan.Range
 	unchosen  []scan.Range // the partitions that the query leaves out, at their default start
 	following bool
-	roundTrip time.Duration
 	notes     []string
 }
 

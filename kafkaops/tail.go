@@ -3,6 +3,7 @@ package kafkaops
 import (
 	"context"
 	"errors"
+	"iter"
 	"math"
 	"slices"
 	"time"
@@ -122,14 +123,36 @@ func (r *reading) resumeAt(span *scan.Range, offset int64) {
 }
 
 type noteTeller struct {
-	tell func(string)
-	told map[string]bool
+	tell     func(string)
+	told     map[string]bool
+	retrying []string // the troubles told since all was last well
+}
+
+// tellTroubles tells each lasting trouble once, and then that it is over.
+func (n *noteTeller) tellTroubles(lanes iter.Seq2[int, *scan.Lane], started time.Time) {
+	well := true
+	for _, lane := range lanes {
+		if lane.Done || lane.Trouble == nil {
+			continue
+		}
+		well = false
+		lasting := time.Since(later(lane.Answered, started)) > 2*DefaultMaxWait
+		if trouble := lane.Trouble.Error(); lasting && !slices.Contains(n.retrying, trouble) {
+			n.retrying = append(n.retrying, trouble)
+			n.tell("Still retrying: " + trouble)
+		}
+	}
+	if well && n.retrying != nil {
+		n.retrying = nil
+		n.tell("Reading again, from where it stopped.")
+	}
 }
 
 func tellNotes(run *run[*hits], notes *noteTeller) {
 	if notes.tell == nil {
 		return
 	}
+	notes.tellTroubles(run.lanes, run.started)
 	current := run.allNotes()
 	if trouble := run.registryTrouble(); trouble != nil {
 		current = append(current, trouble.Error())
@@ -137,8 +160,6 @@ func tellNotes(run *run[*hits], notes *noteTeller) {
 	for _, lane := range run.lanes {
 		if lane.Failed {
 			current = append(current, "Not reading "+partitionError(lane.Partition, lane.Trouble).Error())
-		} else if lane.Trouble != nil && time.Since(later(lane.Answered, run.started)) > 2*DefaultMaxWait {
-			current = append(current, "Still retrying: "+lane.Trouble.Error())
 		}
 	}
 	for _, note := range current {

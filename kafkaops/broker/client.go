@@ -37,6 +37,7 @@ type Client struct {
 	leaders   map[Partition]int32
 	versions  map[int16]int16 // the newest version of each request that a broker offered
 	clusterID string
+	quickest  time.Duration // of all exchanges
 }
 
 // New prepares a client. It does no I/O.
@@ -66,6 +67,19 @@ func (c *Client) Close() {
 	if current != nil {
 		c.retire(current)
 	}
+}
+
+// RoundTrip is the link's own delay: the least time that any answer has taken.
+func (c *Client) RoundTrip() time.Duration {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.quickest
+}
+
+func (c *Client) clock(took time.Duration) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.quickest = min(cmp.Or(c.quickest, took), took)
 }
 
 // Retry calls try until it succeeds, fails for good, or has used the

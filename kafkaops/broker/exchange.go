@@ -93,6 +93,7 @@ func (c *Client) run(ctx context.Context, node int32, e *exchange) ([]kmsg.Respo
 	c.config.Log.Debug("request", "api", kmsg.NameForKey(e.requests[0].Key()), "broker", current.address(node), "took", time.Since(started), "error", err)
 	switch {
 	case err == nil:
+		c.clock(time.Since(started))
 		return e.responses, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)

@@ -11,6 +11,10 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops/record"
 )
 
+// clientThrottleVersion is the first Fetch version in which the client pauses
+// for a quota. Before it, the broker has already held the reply back.
+const clientThrottleVersion = 8
+
 // Want asks for one partition's batches from an offset on.
 type Want struct {
 	Partition
@@ -33,7 +37,9 @@ type Fetched struct {
 	Batches  []byte // as stored; the last may be cut off
 	Aborts   []record.Abort
 	End      int64 // how far the log can be read now
-	Err      error
+	// Watermark is the end of what is replicated. A new leader's can be behind its reader.
+	Watermark int64
+	Err       error
 }
 
 // FetchReply holds what was fetched, in the order of the request's Wants.
@@ -58,7 +64,9 @@ func (c *Client) Fetch(ctx context.Context, leader int32, request FetchRequest) 
 	if err := Refusal("", response.ErrorCode); err != nil {
 		return nil, err
 	}
-	reply.Throttle = time.Duration(response.ThrottleMillis) * time.Millisecond
+	if response.Version >= clientThrottleVersion {
+		reply.Throttle = time.Duration(response.ThrottleMillis) * time.Millisecond
+	}
 	indexOf := make(map[Partition]int, len(request.Wants))
 	for i, want := range request.Wants {
 		indexOf[want.Partition] = i
@@ -75,7 +83,7 @@ func (c *Client) Fetch(ctx context.Context, leader int32, request FetchRequest) 
 }
 
 func fetched(topic string, part *kmsg.FetchResponseTopicPartition, committed bool) Fetched {
-	result := Fetched{Answered: true, Batches: part.RecordBatches, End: part.HighWatermark, Err: Refusal(topic, part.ErrorCode)}
+	result := Fetched{Answered: true, Batches: part.RecordBatches, End: part.HighWatermark, Watermark: part.HighWatermark, Err: Refusal(topic, part.ErrorCode)}
 	if !committed {
 		return result
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -51,6 +52,17 @@ func (c *Client) Topics(ctx context.Context, names []string) (topics []Topic, er
 
 // Refresh is one attempt at Topics.
 func (c *Client) Refresh(ctx context.Context, names []string) ([]Topic, error) {
+	return c.refreshFrom(ctx, AnyNode, names)
+}
+
+// SecondOpinion is a Refresh from a broker picked at random, for when the
+// usual one may be silent, or cut off from its cluster and out of date.
+func (c *Client) SecondOpinion(ctx context.Context, names []string) ([]Topic, error) {
+	nodes := append(slices.Collect(maps.Keys(c.Nodes())), AnyNode)
+	return c.refreshFrom(ctx, nodes[rand.IntN(len(nodes))], names)
+}
+
+func (c *Client) refreshFrom(ctx context.Context, node int32, names []string) ([]Topic, error) {
 	request := kmsg.NewPtrMetadataRequest()
 	request.AllowAutoTopicCreation = false
 	if names != nil {
@@ -67,7 +79,7 @@ func (c *Client) Refresh(ctx context.Context, names []string) ([]Topic, error) {
 	if !c.Supports(kmsg.Fetch, oldestFetch) {
 		requests = append(requests, kmsg.NewPtrApiVersionsRequest())
 	}
-	responses, err := c.run(ctx, AnyNode, &exchange{requests: requests})
+	responses, err := c.run(ctx, node, &exchange{requests: requests})
 	if err != nil {
 		return nil, err
 	}

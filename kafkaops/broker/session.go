@@ -2,7 +2,9 @@ package broker
 
 import (
 	"context"
+	"errors"
 	"maps"
+	"math/rand/v2"
 	"net"
 	"slices"
 	"strconv"
@@ -11,6 +13,11 @@ import (
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol/metadata"
 )
+
+// headStart is how long one bootstrap address has before the next is tried as well.
+const headStart = 500 * time.Millisecond
+
+var errNoBrokers = errors.New("no broker address was given")
 
 // session is one kafka-go Transport. A Transport learns of brokers only when
 // it polls and never logs in again, so a stale one is replaced whole.
@@ -45,7 +52,7 @@ func (c *Client) acquire(ctx context.Context) (*session, error) {
 		return current, nil
 	}
 	slices.Sort(addresses)
-	opened, err := c.open(ctx, slices.Compact(addresses))
+	opened, err := c.openAny(ctx, slices.Compact(addresses))
 	if err != nil {
 		return nil, err
 	}
@@ -57,8 +64,52 @@ func (c *Client) acquire(ctx context.Context) (*session, error) {
 	return opened, nil
 }
 
-func (c *Client) open(ctx context.Context, addresses []string) (*session, error) {
-	opened := &session{users: 1, bootstrap: kafka.TCP(addresses...), nodes: map[int32]string{}}
+// openAny opens a session on whichever address answers first. Each gets a
+// head start on the next: left to the Transport, one broker that accepts and
+// says nothing would hold up the requests to all the others.
+func (c *Client) openAny(ctx context.Context, addresses []string) (*session, error) {
+	type attempt struct {
+		address string
+		opened  *session
+		err     error
+	}
+	rand.Shuffle(len(addresses), func(i, j int) { addresses[i], addresses[j] = addresses[j], addresses[i] })
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	attempts, decided := make(chan attempt), make(chan struct{})
+	defer close(decided)
+	try := func(address string) {
+		opened, err := c.open(ctx, address)
+		select {
+		case attempts <- attempt{address, opened, err}:
+		case <-decided:
+			if err == nil {
+				opened.transport.CloseIdleConnections()
+			}
+		}
+	}
+	failure := errNoBrokers
+	for started, failed := 0, 0; failed < len(addresses); {
+		if started < len(addresses) {
+			go try(addresses[started])
+			started++
+		}
+		select {
+		case <-time.After(headStart):
+		case a := <-attempts:
+			if refused, ok := errors.AsType[*ConnectError](a.err); a.err == nil || ok && refused.Final && refused.Stage == StageLogin {
+				return a.opened, a.err
+			}
+			if failed++; failed == 1 || a.address == c.config.Brokers[0] {
+				failure = a.err
+			}
+		}
+	}
+	return nil, failure
+}
+
+func (c *Client) open(ctx context.Context, bootstrap string) (*session, error) {
+	opened := &session{users: 1, bootstrap: kafka.TCP(bootstrap), nodes: map[int32]string{}}
 	opened.transport = &kafka.Transport{
 		Dial:           c.dial,
 		DialTimeout:    silenceLimit,

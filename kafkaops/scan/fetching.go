@@ -151,7 +151,7 @@ func (s *Scanner[T]) send(node int32, asks []ask, share int) {
 	request := broker.FetchRequest{MaxBytes: share + share/8, MaxWait: boundedWait, Committed: s.plan.Committed}
 	serving.polling = true
 	for _, a := range asks {
-		a.lane.busy = true
+		a.lane.busy, a.lane.askedOf = true, node
 		serving.polling = serving.polling && a.lane.endless()
 		request.Wants = append(request.Wants, broker.Want{Partition: a.lane.Partition, Offset: a.offset, MaxBytes: a.maxBytes})
 	}

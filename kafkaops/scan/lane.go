@@ -16,10 +16,11 @@ type lane struct {
 	window    window
 	density   density
 
-	busy     bool // a fetch in flight includes the lane
-	servedIn int  // the last round that brought it data
-	held     bool // the caller asked for a pause
-	doomed   bool // its failure is queued behind what it did fetch
+	busy     bool  // a fetch in flight includes the lane
+	askedOf  int32 // the broker that the fetch went to
+	servedIn int   // the last round that brought it data
+	held     bool  // the caller asked for a pause
+	doomed   bool  // its failure is queued behind what it did fetch
 
 	failures     int
 	failingSince time.Time

@@ -11,8 +11,9 @@ import (
 )
 
 // patience is how long a bounded lane keeps retrying: enough for a leader
-// election. An endless lane never gives up.
-const patience = 10 * time.Second
+// election, which begins 9 s after a broker dies, or 18 s under ZooKeeper. An
+// endless lane never gives up.
+const patience = 30 * time.Second
 
 // outcome is a finished fetch.
 type outcome struct {
@@ -73,7 +74,7 @@ func (s *Scanner[T]) accept(o outcome) {
 			l.servedIn = -s.round // to the front
 		}
 		l.failures, l.Trouble, l.Answered = 0, nil, o.received
-		if l.endless() && h.next >= part.End {
+		if l.endless() && h.next >= part.End && a.offset <= part.Watermark {
 			caughtUp = append(caughtUp, l)
 		}
 	}
@@ -81,7 +82,7 @@ func (s *Scanner[T]) accept(o outcome) {
 	s.endRound(func() {
 		o.reply.Release()
 		for _, l := range caughtUp {
-			l.CaughtUp = o.received
+			l.CaughtUp = o.sent // the reply may have been stuck on its way
 		}
 	})
 }
@@ -129,7 +130,7 @@ func (s *Scanner[T]) refused(l *lane, err error, now time.Time) {
 	case errors.Is(err, kerr.OffsetOutOfRange):
 		l.outOfRange = true
 		s.stumble(l, err, now)
-	case broker.Retriable(err):
+	case broker.Retriable(err), errors.Is(err, kerr.UnknownServerError): // as Kafka's own consumer does
 		s.stumble(l, err, now)
 	default:
 		l.doomed = true
@@ -144,7 +145,7 @@ func (s *Scanner[T]) stumble(l *lane, err error, now time.Time) {
 	}
 	// The first retry is quick, since a moved leader needs only the metadata.
 	l.Trouble, l.retryAt = err, now.Add(broker.Backoff(l.failures)/4)
-	s.refreshWanted = true
+	s.refreshWanted, s.doubtful = true, s.doubtful || l.failures > 2
 	if !l.endless() && now.Sub(l.failingSince) > patience {
 		l.doomed = true
 		s.endRound(func() { s.fail(l, err) })

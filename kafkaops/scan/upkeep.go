@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -8,15 +10,21 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops/broker"
 )
 
-// refreshEvery is how often an endless scan looks for new partitions and recreated topics.
-const refreshEvery = 10 * time.Second
+const (
+	// refreshEvery is how often an endless scan looks for new partitions and recreated topics.
+	refreshEvery = 10 * time.Second
+	// refreshLimit is how long one broker has to answer before another is asked.
+	refreshLimit = 5 * time.Second
+)
 
 // upkeep keeps the scan's picture of the cluster fresh.
 type upkeep struct {
-	topics        map[string]broker.Topic
-	refreshWanted bool
-	refreshing    bool
-	refreshed     time.Time
+	topics          map[string]broker.Topic
+	refreshWanted   bool
+	refreshing      bool
+	refreshed       time.Time
+	failedRefreshes int  // in a row
+	doubtful        bool // the last answer did not help
 }
 
 func newUpkeep(topics []broker.Topic) upkeep {
@@ -34,6 +42,8 @@ func (s *Scanner[T]) keepUp(wake time.Time) time.Time {
 	}
 	due := s.refreshed.Add(refreshEvery)
 	switch {
+	case s.failedRefreshes > 0:
+		due = s.refreshed.Add(broker.Backoff(s.failedRefreshes) / 2)
 	case s.refreshWanted:
 		due = s.refreshed.Add(hastyPause)
 	case len(s.topics) == 0:
@@ -42,7 +52,16 @@ func (s *Scanner[T]) keepUp(wake time.Time) time.Time {
 	if time.Now().Before(due) {
 		return earlier(wake, due)
 	}
-	s.refreshing, s.refreshWanted = true, false
+	s.startRefresh()
+	return wake
+}
+
+func (s *Scanner[T]) startRefresh() {
+	refresh := s.client.Refresh
+	if s.doubtful {
+		refresh = s.client.SecondOpinion
+	}
+	s.refreshing, s.refreshWanted, s.doubtful = true, false, false
 	var all, lost []broker.Partition
 	var lostLanes []*lane
 	for _, l := range s.lanes {
@@ -50,20 +69,28 @@ func (s *Scanner[T]) keepUp(wake time.Time) time.Time {
 			lost, lostLanes = append(lost, l.Partition), append(lostLanes, l)
 		}
 	}
+	limit := refreshLimit * time.Duration(1+s.failedRefreshes) // a slow link gets through in the end
 	s.inBackground(func() func() {
-		topics, err := s.client.Refresh(s.ctx, broker.TopicsOf(all))
+		ctx, cancel := context.WithTimeout(s.ctx, limit)
+		defer cancel()
+		topics, err := refresh(ctx, broker.TopicsOf(all))
 		var bounds []broker.Bounds
 		if err == nil && len(lost) > 0 {
-			bounds = s.client.Bounds(s.ctx, lost)
+			bounds = s.client.Bounds(ctx, lost)
 		}
 		return func() { s.applyRefresh(topics, lostLanes, bounds, err) }
 	})
-	return wake
 }
 
 func (s *Scanner[T]) applyRefresh(topics []broker.Topic, lost []*lane, bounds []broker.Bounds, err error) {
 	s.refreshing, s.refreshed, s.due = false, time.Now(), true
-	if err != nil && !broker.Retriable(err) {
+	switch {
+	case err == nil:
+		s.failedRefreshes = 0
+		s.leaveFormerLeaders()
+	case broker.Retriable(err), errors.Is(err, context.DeadlineExceeded):
+		s.failedRefreshes, s.doubtful = s.failedRefreshes+1, true
+	default:
 		s.fatal = err
 		return
 	}
@@ -81,6 +108,15 @@ func (s *Scanner[T]) applyRefresh(topics []broker.Topic, lost []*lane, bounds []
 	}
 	if len(s.notes) > noted {
 		s.endRound(func() {})
+	}
+}
+
+// leaveFormerLeaders ends the fetches of partitions that have moved: a host that died would never end them.
+func (s *Scanner[T]) leaveFormerLeaders() {
+	for _, l := range s.lanes {
+		if now := s.client.Leader(l.Partition); l.busy && now != l.askedOf && now != broker.NoLeader {
+			s.leaders[l.askedOf].interrupt()
+		}
 	}
 }
 
