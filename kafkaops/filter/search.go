@@ -2,6 +2,7 @@ package filter
 
 import (
 	"bytes"
+	"encoding/binary"
 	"iter"
 	"math"
 )
@@ -9,6 +10,9 @@ import (
 const (
 	sampleSize = 2048
 	maxNeedle  = 32 // a longer text is no rarer than its first bytes
+	// A byte that a sample holds more often than this is too common to jump between.
+	commonCount = sampleSize / 128
+	eachByte    = 0x0101010101010101
 )
 
 // search reports whether a batch may hold the text. bytes.Contains is fast
@@ -22,7 +26,11 @@ func search(batch, text []byte) bool {
 		return true
 	}
 	needle := text[:min(len(text), maxNeedle)]
-	anchor, last := rarest(needle, batch[len(batch)/2:][:sampleSize]), len(needle)-1
+	anchor, count := rarest(needle, batch[len(batch)/2:][:sampleSize])
+	if count > commonCount {
+		return searchWords(batch, needle)
+	}
+	last := len(needle) - 1
 	for start := range positions(batch[anchor:len(batch)-last+anchor], needle[anchor]) {
 		if batch[start] == needle[0] && batch[start+last] == needle[last] && bytes.HasPrefix(batch[start:], needle) {
 			return true
@@ -31,14 +39,33 @@ func search(batch, text []byte) bool {
 	return false
 }
 
-func rarest(needle, sample []byte) (index int) {
-	fewest := math.MaxInt
+// searchWords tests eight positions at a time for the needle's first, middle and last bytes.
+func searchWords(batch, needle []byte) bool {
+	middle, last := len(needle)/2, len(needle)-1
+	a, b, c := eachByte*uint64(needle[0]), eachByte*uint64(needle[middle]), eachByte*uint64(needle[last])
+	at := 0
+	for ; at+last+16 <= len(batch); at += 16 {
+		firsts, middles, lasts := (*[16]byte)(batch[at:]), (*[16]byte)(batch[at+middle:]), (*[16]byte)(batch[at+last:])
+		low := (word(firsts[:8]) ^ a) | (word(middles[:8]) ^ b) | (word(lasts[:8]) ^ c)
+		high := (word(firsts[8:]) ^ a) | (word(middles[8:]) ^ b) | (word(lasts[8:]) ^ c)
+		hasZeroByte := ((low-eachByte)&^low|(high-eachByte)&^high)&(0x80*eachByte) != 0
+		if hasZeroByte && bytes.Contains(batch[at:at+last+16], needle) {
+			return true
+		}
+	}
+	return bytes.Contains(batch[at:], needle)
+}
+
+func word(data []byte) uint64 { return binary.LittleEndian.Uint64(data) }
+
+func rarest(needle, sample []byte) (index, fewest int) {
+	fewest = math.MaxInt
 	for i := 0; i < len(needle) && fewest > 0; i++ {
 		if count := bytes.Count(sample, needle[i:i+1]); count < fewest {
 			index, fewest = i, count
 		}
 	}
-	return index
+	return index, fewest
 }
 
 func positions(data []byte, wanted byte) iter.Seq[int] {
