@@ -112,7 +112,7 @@ func (s *Screen) gauge(area widget.Rect) []string {
 	tone, sign := app.Tone(theme, state)
 	groupState, standing := s.standing()
 	groupTone, _ := app.Tone(theme, groupState)
-	lines := widget.Dial(tone, fmt.Sprintf("%0*d", len(strconv.Itoa(s.request.Size)), s.tally.total),
+	lines := widget.Dial(tone, s.figure(),
 		tone.And(theme.Bold).Paint(sign+" "+headline)+theme.Muted.Paint(" · "+s.timing()),
 		groupTone.Paint(format.Fit(cmp.Or(standing, s.origin()), inner.W)), s.nextSteps())
 	var gap []string
@@ -124,6 +124,16 @@ func (s *Screen) gauge(area widget.Rect) []string {
 	lines = append(lines, s.partitionCounts(tone, inner.W-4, inner.H-len(lines))...)
 	panel := widget.Panel{Title: fmt.Sprint("Batch ", s.number), Detail: cmp.Or(s.request.Filter.Where, s.request.Filter.Grep), Tone: tone}
 	return panel.Draw(theme, area, lines)
+}
+
+// figure is the count in a steady width, with the size while there is room for it.
+func (s *Screen) figure() string {
+	size := strconv.Itoa(s.request.Size)
+	count := fmt.Sprintf("%*d", len(size), s.tally.total)
+	if len(size) > 3 {
+		return count
+	}
+	return count + "/" + size
 }
 
 func (s *Screen) origin() string {
@@ -142,7 +152,7 @@ func (s *Screen) nextSteps() string {
 	case s.form.Focused || s.phase == committing:
 		return ""
 	case s.phase == holding:
-		return widget.Hints(theme, "c", "commit", "n", "commit and go on", "esc", "leave the group")
+		return widget.Hints(theme, "c", "commit", "n", "commit and go on", "esc", "leave")
 	case s.phase != over:
 		return widget.Hints(theme, "esc", "stop")
 	case s.tally.total == 0:

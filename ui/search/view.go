@@ -39,7 +39,7 @@ func (s *Screen) bar(area widget.Rect) []string {
 	theme, width := s.env.Theme, area.Inner().W
 	text := theme.Bold.Paint(format.Fit(s.asked.text, width))
 	if s.asked.text == "" {
-		text = theme.Muted.Paint("press / to find an id, any text, or an expression")
+		text = theme.Muted.Paint("find an id, any text, or an expression")
 	}
 	panel := widget.Panel{Title: "Search", Detail: app.Join(s.breadth(), s.span())}
 	return panel.Draw(theme, area, []string{theme.Title.Paint(" / ") + text})
@@ -81,7 +81,7 @@ func (s *Screen) nothing(area widget.Rect) []string {
 	case s.asked.topics == everyTopic:
 		return widget.Empty(theme, area, "No message matches", app.Remarks(*s.coverage), "Text is case-sensitive. Press / to change it, or t for the time range.")
 	}
-	return widget.Empty(theme, area, "No message matches", app.Remarks(*s.coverage), "Press a to search all topics, / to change the search, or t for the time range.")
+	return widget.Empty(theme, area, "No message matches", app.Remarks(*s.coverage), "Press a to search all topics, or / to change the search.")
 }
 
 // Status implements app.Screen.

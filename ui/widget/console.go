@@ -38,11 +38,11 @@ func (c Console) Draw(theme *themes.Theme, area Rect) (lines []string, rest Rect
 
 // Dial is a figure in tall digits, with up to three painted lines beside it.
 func Dial(style themes.Style, figure string, beside ...string) []string {
-	const glyphs = "0123456789:/"
+	const glyphs = "0123456789:/ "
 	rows := [3][]rune{
-		[]rune("┏━┓╺┓ ╺━┓╺━┓╻ ╻┏━╸┏━╸╺━┓┏━┓┏━┓ ╻   ╱"),
-		[]rune("┃ ┃ ┃ ┏━┛ ━┫┗━┫┗━┓┣━┓  ┃┣━┫┗━┫    ╱ "),
-		[]rune("┗━┛╺┻╸┗━╸╺━┛  ╹╺━┛┗━┛  ╹┗━┛╺━┛ ╹ ╱  "),
+		[]rune("┏━┓╺┓ ╺━┓╺━┓╻ ╻┏━╸┏━╸╺━┓┏━┓┏━┓ ╻   ╱   "),
+		[]rune("┃ ┃ ┃ ┏━┛ ━┫┗━┫┗━┓┣━┓  ┃┣━┫┗━┫    ╱    "),
+		[]rune("┗━┛╺┻╸┗━╸╺━┛  ╹╺━┛┗━┛  ╹┗━┛╺━┛ ╹ ╱     "),
 	}
 	lines := make([]string, len(rows))
 	for i, row := range rows {

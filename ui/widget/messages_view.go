@@ -115,7 +115,7 @@ func (l *MessageList) columns() []messageColumn {
 		columns = append(columns, messageColumn{Title: "TOPIC", Min: 10, Max: 28, Cell: func(m *decode.Message) string { return m.Topic }})
 	}
 	if l.layout.mixed {
-		columns = append(columns, messageColumn{Title: "TYPE", Min: 14, Max: 32,
+		columns = append(columns, messageColumn{Title: "TYPE", Min: 20, Max: 32,
 			Cell:  func(m *decode.Message) string { return m.Type },
 			Style: func(m *decode.Message) themes.Style { return l.theme.Series(m.Type) }})
 	}
@@ -125,7 +125,9 @@ func (l *MessageList) columns() []messageColumn {
 	for i, field := range l.layout.fields {
 		columns = append(columns, l.fieldColumn(i, field))
 	}
-	if len(l.layout.fields) == 0 {
+	if len(l.layout.fields) == 0 && l.layout.mixed && l.Format.Decoded() {
+		columns = append(columns, l.glanceColumn())
+	} else if len(l.layout.fields) == 0 {
 		columns = append(columns, messageColumn{Title: "VALUE", Min: 8, Grow: true, Cell: l.Format.ValueCell})
 	}
 	// The preview names the place too, so it gives way to the first few fields.
