@@ -2,6 +2,7 @@ package app
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,6 +17,9 @@ const FilterHint = `plain text, or an expression: $.status == "PAID" and key == 
 // FilterSpec reads what was typed as a filter. Text with no sign of an
 // expression in it is looked for as it is, anywhere in a message.
 func FilterSpec(text string) filter.Spec {
+	if quoted, err := strconv.Unquote(text); err == nil && text[0] == '"' { // as completion writes a key or a type
+		return filter.Spec{Grep: quoted}
+	}
 	words := strings.Fields(strings.TrimPrefix(text, "not "))
 	compares := len(words) > 1 && slices.Contains(filter.OperandWords(), words[0]) && slices.Contains(filter.OperatorWords(), words[1])
 	if compares || strings.ContainsAny(text, `$=<>`) || strings.Contains(text, "header.") || strings.Contains(text, "header[") {

@@ -15,6 +15,9 @@ import (
 	"github.com/ktrawl/ktrawl/ui/widget"
 )
 
+// keptRows is the most that the table holds.
+var keptRows = widget.DefaultMaxRows
+
 type phase int
 
 const (
@@ -58,7 +61,7 @@ func New(env *app.Env, topic string) *Screen {
 		parse: &widget.Field{Label: "Parse JSON", Hint: "with no, values are shown and exported as text", Options: []string{"yes", "no"}},
 		group: env.GroupFields("a consumer group to join; it moves only when you commit"),
 	}
-	s.where.Placeholder = "none"
+	s.where.Placeholder, s.list.MaxRows = "none", keptRows
 	s.form = widget.NewForm(env.Theme, s.size, s.timeout, s.from, s.where, s.group.Name, s.group.Mode, s.parse)
 	return s
 }

@@ -14,8 +14,6 @@ import (
 	"github.com/ktrawl/ktrawl/ui/widget"
 )
 
-const sideBySideFrom = 140
-
 func (h health) String() string {
 	return [...]string{caughtUp: "✓ caught up", keepingUp: "✓ keeping up", behind: "▲ behind", stuck: "✗ stuck"}[h]
 }
@@ -80,7 +78,7 @@ func (s *Screen) partitionColumns() []widget.Column[partitionRow] {
 		{Title: "END", Right: true, Spare: 3, Style: muted, Cell: func(p partitionRow) string { return fmt.Sprint(p.End) }},
 		{Title: "LAG", Right: true, Style: figure, Cell: func(p partitionRow) string { return units.FormatCount(p.Lag) }},
 		{Title: "BEHIND BY", Right: true, Style: figure, Cell: func(p partitionRow) string { return timeLag(p.TimeLag) }},
-		{Min: 8, Max: 24, Grow: true, Spare: 2, Draw: func(p partitionRow, width int) string {
+		{Min: 8, Max: 48, Grow: true, Spare: 2, Draw: func(p partitionRow, width int) string {
 			group, _ := s.groups.Current()
 			return widget.Bar(theme, p.health.style(theme), float64(p.Lag)/float64(max(group.worstLag, 1)), width)
 		}},
@@ -110,10 +108,6 @@ func (s *Screen) View(area widget.Rect) []string {
 		panel.Corner = s.groups.Position()
 	}
 	groups := panel.Draw(theme, top, s.groups.View(top.Inner()))
-	if area.W >= sideBySideFrom {
-		left, right := rest.CutLeft(area.W * 11 / 20)
-		return slices.Concat(groups, widget.Beside(s.partitionsPanel(left), s.recordPanel(right)))
-	}
 	middle, bottom := rest.CutTop(min(max(s.partitions.Len(), 1)+3, max(rest.H*3/5, 4)))
 	return slices.Concat(groups, s.partitionsPanel(middle), s.recordPanel(bottom))
 }

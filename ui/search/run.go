@@ -44,8 +44,14 @@ func (s *Screen) search(limit int) tea.Cmd {
 
 func (s *Screen) receiveOlder(messages []*decode.Message) {
 	s.found += len(messages)
+	if s.list.Dropped > 0 { // a small one might fit, but would leave a gap above it
+		s.list.Dropped += int64(len(messages))
+		return
+	}
 	s.env.Fields.Learn(messages...)
-	s.list.Append(messages...)
+	if s.list.Append(messages...); s.list.Dropped > 0 {
+		s.scan.Stop()
+	}
 }
 
 func (s *Screen) finished(result *kafkaops.SearchResult, err error) tea.Cmd {

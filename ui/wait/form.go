@@ -43,8 +43,10 @@ func newForm(env *app.Env, topic string) *form {
 }
 
 func checkPath(text string) error {
-	_, err := filter.Compile(filter.Spec{Path: text})
-	return err
+	if _, err := filter.Compile(filter.Spec{Path: text}); err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "--path, "))
+	}
+	return nil
 }
 
 // only leaves nothing in the form but a type and the timeout.
@@ -82,15 +84,15 @@ func describe(spec filter.Spec) string {
 			parts = append(parts, text)
 		}
 	}
-	add(len(spec.Types) > 0, "type "+strings.Join(spec.Types, ","))
+	add(len(spec.Types) > 0, "type == "+strings.Join(spec.Types, ","))
 	if spec.Key != nil {
-		add(true, "key "+*spec.Key)
+		add(true, "key == "+*spec.Key)
 	}
 	if spec.Equals != nil {
 		spec.Path += " == " + *spec.Equals
 	}
 	add(spec.Path != "", spec.Path)
-	add(spec.Grep != "", "text "+spec.Grep)
+	add(spec.Grep != "", "contains "+spec.Grep)
 	add(spec.Where != "", spec.Where)
 	add(len(parts) == 0, "any message")
 	return app.Join(parts...)
@@ -100,11 +102,11 @@ func describe(spec filter.Spec) string {
 func withoutFlags(condition string) string {
 	switch flag, rest, _ := strings.Cut(condition, " "); flag {
 	case "--types":
-		return "type " + rest
+		return "type == " + rest
 	case "--key":
-		return "key " + rest
+		return "key == " + rest
 	case "--grep":
-		return "text " + rest
+		return "contains " + rest
 	case "--path":
 		return strings.Replace(rest, " --equals ", " == ", 1)
 	}

@@ -22,7 +22,7 @@ func (s *Screen) missColumns() []widget.Column[kafkaops.NearMiss] {
 		{Title: "TIME " + format.Zone(time.Now()), Style: muted, Cell: func(m miss) string { return format.Time(m.Message.Timestamp, time.Now()) }},
 		{Title: "TYPE", Min: 12, Max: 32, Cell: func(m miss) string { return m.Message.Type }, Style: func(m miss) themes.Style { return theme.Series(m.Message.Type) }},
 		{Title: "KEY", Min: 10, Max: 36, Spare: 1, Cell: func(m miss) string { return format.KeyCell(m.Message) }},
-		{Title: "FAILED", Min: 24, Grow: true, Cell: func(m miss) string { return "✗ " + withoutFlags(m.Failed) }, Style: func(miss) themes.Style { return theme.Warning }},
+		{Title: "FAILED CONDITION", Min: 24, Grow: true, Cell: func(m miss) string { return "✗ " + withoutFlags(m.Failed) }, Style: func(miss) themes.Style { return theme.Warning }},
 		{Title: "P:OFFSET", Right: true, Spare: 2, Style: muted, Cell: func(m miss) string { return widget.Place(m.Message) }},
 	}
 }
@@ -88,7 +88,7 @@ func (s *Screen) clock() string {
 	if s.phase == starting || s.phase == waiting || s.phase == lookingBack {
 		spent = time.Since(s.began)
 	}
-	if s.counting() {
+	if s.counting() || s.phase == timedOut {
 		return widget.Countdown(s.began.Add(s.request.Timeout))
 	}
 	return widget.Countdown(time.Now().Add(spent.Truncate(time.Second)))
@@ -131,7 +131,7 @@ func (s *Screen) gauge(area widget.Rect) []string {
 	tone, sign := app.Tone(theme, state)
 	facts := app.Join(app.Count(s.coverage.Examined, "message")+" examined", s.groupFact())
 	if s.match != nil {
-		facts = app.Join(s.match.Type, format.Time(s.match.Timestamp, time.Now()), s.groupFact())
+		facts = app.Join(s.groupFact(), s.match.Type, format.Time(s.match.Timestamp, time.Now()))
 	}
 	lines := widget.Dial(tone, s.clock(), tone.And(theme.Bold).Paint(sign+" "+headline), format.Fit(facts, inner.W), s.nextSteps())
 	if inner.H > len(lines)+1 {

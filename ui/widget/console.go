@@ -5,8 +5,10 @@ import (
 	"github.com/ktrawl/ktrawl/ui/format"
 )
 
-// consoleWide is the width from which a Console shows both its panels.
-const consoleWide = 120
+const (
+	consoleWide = 140 // the width from which a Console shows both its panels
+	gaugeWidth  = 80
+)
 
 // Console is the top of a screen that runs a request: the request's form, and
 // a gauge of how it is going. Where there is no room for both, the form shows
@@ -26,7 +28,7 @@ func (c Console) Draw(theme *themes.Theme, area Rect) (lines []string, rest Rect
 	top, rest := area.CutTop(c.Form.Height() + 2)
 	switch {
 	case c.GaugeHeight > 0 && area.W >= consoleWide && rest.H >= top.H:
-		left, right := top.CutLeft(area.W / 2)
+		left, right := top.CutLeft(min(area.W/2, area.W-gaugeWidth))
 		return Beside(form(left), c.Gauge(right)), rest
 	case c.GaugeHeight == 0 || c.Form.Focused:
 		return form(top), rest
