@@ -188,14 +188,14 @@ func (s *Screen) nothing(area widget.Rect) []string {
 // Status implements app.Screen.
 func (s *Screen) Status() app.Status {
 	p := s.progress
-	read := fmt.Sprintf("read %s of %s", units.FormatCount(p.OffsetsRead), units.FormatCount(p.OffsetsTotal))
+	read, fraction := app.Scanned(p)
 	status := app.Status{State: app.Done, Crumb: "profile"}
 	switch {
 	case s.err != nil:
 		status.State, status.Text = app.Failed, app.Join("Error", s.err.Error())
 	case s.task.Running():
 		status.State, status.Text = app.Working, app.Join("Reading", read, units.FormatSize(p.BytesFetched))
-		status.Progress = float64(p.OffsetsRead) / float64(max(p.OffsetsTotal, 1))
+		status.Progress = fraction
 	case s.catalogue != nil:
 		coverage := s.catalogue.Coverage
 		if !coverage.Complete {

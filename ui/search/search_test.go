@@ -181,7 +181,7 @@ func TestACopiedCommandReturnsTheRowsOnScreen(t *testing.T) {
 // run gives the place of each message that a shell command prints.
 func run(t *testing.T, command string) (places []string) {
 	shell := exec.CommandContext(t.Context(), "sh", "-c", command)
-	shell.Env = append(kafkatest.Command(t).Env, "PATH="+filepath.Dir(kafkatest.Binary(t)))
+	shell.Env = slices.Concat(kafkatest.Command(t).Env, []string{"PATH=" + filepath.Dir(kafkatest.Binary(t))})
 	result := kafkatest.Run(t, shell)
 	if result.Code != 0 {
 		t.Fatalf("%s\n%s", command, result)

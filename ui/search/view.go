@@ -1,7 +1,6 @@
 package search
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -87,7 +86,7 @@ func (s *Screen) nothing(area widget.Rect) []string {
 // Status implements app.Screen.
 func (s *Screen) Status() app.Status {
 	p, found, dropped := s.progress, units.FormatCount(int64(s.found)), ""
-	read := fmt.Sprintf("read %s of %s", units.FormatCount(p.OffsetsRead), units.FormatCount(p.OffsetsTotal))
+	read, fraction := app.Scanned(p)
 	if s.list.Dropped > 0 {
 		dropped = "dropped " + app.Count(s.list.Dropped, "older row")
 	}
@@ -95,7 +94,7 @@ func (s *Screen) Status() app.Status {
 	case s.err != nil:
 		return app.Status{State: app.Failed, Text: app.Join("Error", s.err.Error())}
 	case s.scan.Running():
-		return app.Status{State: app.Working, Progress: float64(p.OffsetsRead) / float64(max(p.OffsetsTotal, 1)),
+		return app.Status{State: app.Working, Progress: fraction,
 			Text: app.Join("Searching", found+" found", read, units.FormatSize(p.BytesFetched))}
 	case s.coverage == nil:
 		return app.Status{Text: "Ready"}

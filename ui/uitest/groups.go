@@ -1,6 +1,8 @@
 package uitest
 
 import (
+	"strings"
+
 	"github.com/twmb/franz-go/pkg/kadm"
 )
 
@@ -36,10 +38,7 @@ func (c *Cluster) Members(group string) int {
 
 // Profile is a Setup that opens a topic through a profile called test, with more YAML lines of its own.
 func (c *Cluster) Profile(topic string, settings ...string) Setup {
-	text := "version: 1\nprofiles:\n  test:\n    brokers: [\"" + c.ListenAddrs()[0] + "\"]\n"
-	for _, line := range settings {
-		text += "    " + line + "\n"
-	}
+	text := "version: 1\nprofiles:\n  test:\n    brokers: [\"" + c.ListenAddrs()[0] + "\"]\n    " + strings.Join(settings, "\n    ") + "\n"
 	setup := Setup{Topic: topic, Files: map[string]string{"config.yaml": text}}
 	setup.Flags.Profile = "test"
 	return setup

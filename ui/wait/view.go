@@ -147,7 +147,8 @@ func (s *Screen) fraction() float64 {
 	case s.counting():
 		return 1 - float64(time.Since(s.began))/float64(s.request.Timeout)
 	case s.phase == lookingBack:
-		return float64(s.coverage.OffsetsRead) / float64(max(s.coverage.OffsetsTotal, 1))
+		_, fraction := app.Scanned(s.coverage.Progress)
+		return fraction
 	case s.match != nil || s.task.Running():
 		return 1
 	}

@@ -1,6 +1,8 @@
 package widget
 
 import (
+	"strings"
+
 	"github.com/ktrawl/ktrawl/themes"
 	"github.com/ktrawl/ktrawl/ui/format"
 )
@@ -48,15 +50,13 @@ func Dial(style themes.Style, figure string, beside ...string) []string {
 	}
 	lines := make([]string, len(rows))
 	for i, row := range rows {
-		tall := ""
+		var tall []rune
 		for _, char := range figure {
-			for at, glyph := range glyphs {
-				if glyph == char {
-					tall += string(row[3*at : 3*at+3])
-				}
+			if at := strings.IndexRune(glyphs, char); at >= 0 {
+				tall = append(tall, row[3*at:3*at+3]...)
 			}
 		}
-		if lines[i] = "  " + style.Paint(tall) + "   "; i < len(beside) {
+		if lines[i] = "  " + style.Paint(string(tall)) + "   "; i < len(beside) {
 			lines[i] += beside[i]
 		}
 	}
@@ -70,9 +70,9 @@ func Middle(area Rect, lines []string) []string {
 
 // Hints paints keys and what they do, given in pairs, as the footer does.
 func Hints(theme *themes.Theme, pairs ...string) string {
-	line := ""
+	var hints []string
 	for i := 0; i+1 < len(pairs); i += 2 {
-		line += theme.Title.Paint(pairs[i]) + " " + theme.Muted.Paint(format.Safe(pairs[i+1])) + "   "
+		hints = append(hints, theme.Title.Paint(pairs[i])+" "+theme.Muted.Paint(format.Safe(pairs[i+1])))
 	}
-	return line
+	return strings.Join(hints, "   ")
 }
