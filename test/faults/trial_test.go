@@ -86,6 +86,18 @@ func TestFaults(t *testing.T) {
 	running.Go(tail.finish)
 	running.Go(history.finish)
 	r.finishExplorer(explorer)
+	running.Wait()
+	r.expectSuccess("wait", r.waitOnce)
+	r.expectSuccess("history, whole", r.readWhole)
+	r.expectSuccess("search, whole", r.readWhole)
+}
+
+// expectSuccess fails a command that gives up even on a healthy cluster.
+func (r *trial) expectSuccess(name string, once func()) {
+	before := r.counts[name+": exit 0"]
+	if once(); r.counts[name+": exit 0"] == before {
+		r.Errorf("%s still fails after the faults", name)
+	}
 }
 
 func (r *trial) count(what string, n int) {
