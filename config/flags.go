@@ -119,9 +119,9 @@ func (f Flags) settings() (Profile, error) {
 	if err := p.check(); err != nil {
 		return p, &UsageError{err}
 	}
-	dir, err := os.Getwd()
+	dir, _ := os.Getwd() // in a deleted folder, only a relative path need fail
 	p.anchorPaths(dir)
-	return p, err
+	return p, nil
 }
 
 // splitList splits at commas and white space, and drops empty items.

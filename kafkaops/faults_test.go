@@ -18,6 +18,7 @@ import (
 
 	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/broker"
+	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/test/faultproxy"
 	"github.com/ktrawl/ktrawl/test/kafkatest"
 )
@@ -42,23 +43,35 @@ func behindProxies(t *testing.T, fake *kafkatest.Cluster) (*kafkaops.Cluster, []
 	return cluster, proxies
 }
 
+// hangUp returns an address that closes every connection, and counts them.
+func hangUp(t *testing.T, counted func(int)) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		for count := 1; ; count++ {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			conn.Close()
+			counted(count)
+		}
+	}()
+	return listener.Addr().String()
+}
+
 func TestBootstrapPassesBrokersThatHangUpOrSayNothing(t *testing.T) {
 	t.Parallel()
 	fake := kafkatest.StartFake(t, kfake.NumBrokers(1))
 	silent := faultproxy.Start(t, fake.Brokers[0])
 	silent.Stall()
-	rude, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer rude.Close()
-	go func() {
-		for conn, err := rude.Accept(); err == nil; conn, err = rude.Accept() {
-			conn.Close()
-		}
-	}()
+	rude := hangUp(t, func(int) {})
 	for range 6 { // the order is random
-		client := broker.New(broker.Config{Brokers: []string{silent.Address(), rude.Addr().String(), fake.Brokers[0]}, Attempts: 1})
+		client := broker.New(broker.Config{Brokers: []string{silent.Address(), rude, fake.Brokers[0]}, Attempts: 1})
 		ctx, cancel := context.WithTimeout(t.Context(), beforeSilence)
 		if _, err := client.Topics(ctx, nil); err != nil {
 			t.Error(err)
@@ -202,4 +215,54 @@ func TestALongOutageIsToldAndSoIsItsEnd(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || fmt.Sprint(notes) != "[Still Reading]" {
 		t.Errorf("%q, %v", notes, err)
 	}
+}
+
+func TestATailJoinsAPartitionThatWasDownAtItsStart(t *testing.T) {
+	t.Parallel()
+	fake := kafkatest.StartFake(t)
+	topic := fake.Topic(t, 2)
+	fake.Produce(t, topic, &kgo.Record{Partition: 1, Value: []byte(miss)})
+	outage := fake.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.ListOffsets}, Topic: topic, Partitions: []int32{1}, Err: kerr.LeaderNotAvailable, Count: -1})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var got []*decode.Message
+	_, err := openCluster(t, fake.Brokers).Tail(ctx, kafkaops.TailRequest{Query: queryOn(topic), MaxWait: 50 * time.Millisecond,
+		Timeout: 16 * time.Second, Ready: outage.Remove,
+		Output: kafkaops.Output{Deliver: func(delivery kafkaops.Delivery) error {
+			got = delivery.Messages
+			cancel()
+			return nil
+		}},
+		Note: func(note string) {
+			if strings.Contains(note, "partition 1 was out of reach at the start, and is read only from offset 1") {
+				fake.Produce(t, topic, &kgo.Record{Partition: 1, Value: []byte(hit)})
+			}
+		}})
+	if !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
+	expectPlaces(t, got, "1:1")
+}
+
+func TestHistoryWaitsForADeadLeaderToBeReplaced(t *testing.T) {
+	t.Parallel()
+	fake := kafkatest.StartFake(t, kfake.NumBrokers(2))
+	topic := fake.Topic(t, 1)
+	fake.ProduceValues(t, topic, hit)
+	dead := fake.Fake.LeaderFor(topic, 0)
+	gone := hangUp(t, func(tries int) {
+		if tries == 8 {
+			_ = fake.Fake.MoveTopicPartition(topic, 0, 1-dead) // or the history fails
+		}
+	})
+	cluster, err := kafkaops.Open(kafkaops.Options{Broker: broker.Config{Brokers: fake.Brokers, BrokerMap: map[string]string{fake.Brokers[dead]: gone}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer cluster.Close()
+	history, err := cluster.History(t.Context(), kafkaops.HistoryRequest{Query: queryOn(topic), Max: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectPlaces(t, history.Types[0].Messages, "0:0")
 }

@@ -34,7 +34,8 @@ func unreached(err error) error {
 // awaitLeaders asks again for the bounds that an election held up, for at most
 // half the time left.
 func (r *reading) awaitLeaders(ctx context.Context, all []broker.Bounds, chosen func(broker.Partition) bool) {
-	if !slices.ContainsFunc(all, func(b broker.Bounds) bool { return !unreachable(b.Err) }) {
+	answered := slices.ContainsFunc(all, func(b broker.Bounds) bool { return !unreachable(b.Err) })
+	if !answered && !r.cluster.client.CanFailOver() {
 		return // more likely a wrong address, which should be told at once
 	}
 	ctx, cancel := context.WithTimeout(ctx, min(electionTime, timeLeft(ctx)/2))
@@ -59,10 +60,10 @@ func (r *reading) awaitLeaders(ctx context.Context, all []broker.Bounds, chosen 
 	}
 }
 
-// worthAwaiting tells a leader that is moving from a broker that is down, which
-// is worth the delay only when following: a partition with no start is never read.
+// worthAwaiting leaves out a partition that the cluster knows to have no
+// leader, unless following: then its messages are still to come.
 func (r *reading) worthAwaiting(err error) bool {
-	return broker.Retriable(err) && (r.following || !unreachable(err) && !errors.Is(err, broker.ErrNoLeader))
+	return broker.Retriable(err) && (r.following || !errors.Is(err, broker.ErrNoLeader))
 }
 
 func unreachable(err error) bool {

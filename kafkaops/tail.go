@@ -1,6 +1,7 @@
 package kafkaops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -83,10 +84,23 @@ func (c *Cluster) prepareTail(ctx context.Context, request TailRequest) (*readin
 		request.After = &result.Coverage
 	}
 	r, err := c.prepare(ctx, request.Query, Latest, true)
-	if err == nil && request.After != nil {
+	if err != nil {
+		return nil, err
+	}
+	for i := range r.ranges {
+		r.ranges[i].Late = r.joinLate
+	}
+	if request.After != nil {
 		r.continueAfter(request.After)
 	}
-	return r, err
+	return r, nil
+}
+
+// joinLate gives the start of a partition that was out of reach when the reading began.
+func (r *reading) joinLate(log broker.Bounds) int64 {
+	from := r.rangeIn(log, cmp.Or(r.query.From, Latest)).From
+	r.notef("%s partition %d was out of reach at the start, and is read only from offset %d.", log.Topic, log.ID, from)
+	return from
 }
 
 // continueAfter moves each range's start to where an earlier read ended.
@@ -100,6 +114,7 @@ func (r *reading) continueAfter(earlier *Coverage) {
 		switch part, read := ends[span.Partition]; {
 		case !read:
 			r.resumeAt(span, span.Start) // added since
+			span.Late = func(log broker.Bounds) int64 { return log.Start }
 		case part.Problem == "" || part.To > 0:
 			r.resumeAt(span, part.To)
 			span.Err = nil // its start is known, so it can wait for a leader

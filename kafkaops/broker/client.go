@@ -34,7 +34,7 @@ type Client struct {
 	session   *session
 	sockets   map[*socket]struct{}
 	nodes     map[int32]string // advertised addresses
-	leaders   map[Partition]int32
+	leaders   map[Partition]leadership
 	versions  map[int16]int16 // the newest version of each request that a broker offered
 	clusterID string
 	quickest  time.Duration // of all exchanges
@@ -50,7 +50,7 @@ func New(config Config) *Client {
 		formatter: kmsg.NewRequestFormatter(kmsg.FormatterClientID(config.ClientID)),
 		opening:   make(chan struct{}, 1),
 		sockets:   map[*socket]struct{}{},
-		leaders:   map[Partition]int32{},
+		leaders:   map[Partition]leadership{},
 	}
 }
 

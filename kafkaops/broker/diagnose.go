@@ -111,7 +111,7 @@ func (c *Client) diagnoseGreeting(named string, received []byte, err error) erro
 		failure.Advice = "It may want a client certificate that it trusts: see --tls-cert and --tls-key."
 	case err == nil:
 		failure.Problem, failure.Advice = "the reply is not Kafka's", "Check the port in --brokers."
-	case hungUp(err) && c.config.TLS == nil:
+	case hungUp(err) && c.config.TLS == nil && c.RoundTrip() == 0: // after any answer, plaintext is right
 		failure.Stage, failure.Problem, failure.Final = StageTLS, "it closed the connection without a reply", false
 		failure.Advice = "The port may expect TLS (--tls), or a proxy may have nothing behind it."
 	default:
@@ -157,7 +157,7 @@ func (c *Client) diagnose(ctx context.Context, named string, err error) error {
 	case hungUp(err):
 		failure.Problem, failure.Final = "it hung up during the SASL login", false
 		failure.Advice = "Check the username, the password or token, and --sasl-mechanism."
-	case c.config.SASL != nil:
+	case c.config.SASL != nil && !isNetwork(err):
 		failure.Problem, failure.Advice = "the SASL login failed: "+err.Error(), "Check the login settings."
 	default:
 		failure.Stage, failure.Problem, failure.Final = StageTCP, err.Error(), false
@@ -188,6 +188,11 @@ func (c *Client) offeredMechanisms(ctx context.Context, addresses string) string
 
 func hungUp(err error) bool {
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+}
+
+func isNetwork(err error) bool {
+	_, is := errors.AsType[*net.OpError](err)
+	return is
 }
 
 // isAlert recognises a TLS alert from the peer, whose type crypto/tls does not export.

@@ -40,6 +40,18 @@ type Topic struct {
 	Err        error
 }
 
+// leadership is who leads a partition, according to one broker.
+type leadership struct {
+	node, epoch int32
+	topicID     [16]byte
+}
+
+// predates spots a broker that is behind. Epochs start again in a recreated
+// topic, so they say nothing without its id.
+func (l leadership) predates(known leadership) bool {
+	return l.topicID != [16]byte{} && l.topicID == known.topicID && l.epoch >= 0 && l.epoch < known.epoch
+}
+
 // Topics asks for fresh metadata on the named topics, or on all for nil, and
 // routes later requests by it. It never creates a topic.
 func (c *Client) Topics(ctx context.Context, names []string) (topics []Topic, err error) {
@@ -132,7 +144,10 @@ func (c *Client) learnTopics(reply *kmsg.MetadataResponse) []Topic {
 			Partitions: len(listed.Partitions), Err: kerr.ErrorForCode(listed.ErrorCode)}
 		for _, partition := range listed.Partitions {
 			topic.Replicas = max(topic.Replicas, len(partition.Replicas))
-			c.leaders[Partition{topic.Name, partition.Partition}] = partition.Leader
+			key, told := Partition{topic.Name, partition.Partition}, leadership{partition.Leader, partition.LeaderEpoch, topic.ID}
+			if !told.predates(c.leaders[key]) {
+				c.leaders[key] = told
+			}
 		}
 		topics = append(topics, topic)
 	}
@@ -145,10 +160,10 @@ func (c *Client) Leader(partition Partition) int32 {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	leader, known := c.leaders[partition]
-	if _, live := c.nodes[leader]; !known || !live {
+	if _, live := c.nodes[leader.node]; !known || !live {
 		return NoLeader
 	}
-	return leader
+	return leader.node
 }
 
 // Nodes returns each broker's advertised address, as of the last metadata.
@@ -156,6 +171,13 @@ func (c *Client) Nodes() map[int32]string {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	return maps.Clone(c.nodes)
+}
+
+// CanFailOver reports whether another broker could take a dead one's place:
+// there are several, and their advertised addresses are ones that the user gave too.
+func (c *Client) CanFailOver() bool {
+	advertised := slices.Collect(maps.Values(c.Nodes()))
+	return len(advertised) > 1 && slices.ContainsFunc(c.config.Brokers, func(given string) bool { return slices.Contains(advertised, given) })
 }
 
 // ClusterID is the cluster's id, as of the last metadata.

@@ -29,6 +29,8 @@ var ErrByteLimit = errors.New("the fetch limit was reached")
 type Range struct {
 	broker.Bounds
 	From, To int64
+	// Late lets an endless range outlast such an error: it gives From once the bounds are known.
+	Late func(broker.Bounds) int64
 }
 
 // Plan says what to scan.

@@ -54,11 +54,16 @@ func (s *Scanner[T]) accept(o outcome) {
 	served := false
 	for i, a := range o.asks {
 		l, part, h := a.lane, o.reply.Partitions[i], o.hauls[i]
-		if l.Done || !part.Answered || l.endless() && a.offset != l.low {
+		if l.Done || l.endless() && a.offset != l.low {
 			continue
 		}
 		progress := h.next > a.offset
 		switch {
+		case !part.Answered:
+			if i == 0 && !l.endless() && o.reply.Throttle == 0 {
+				s.stumble(l, errNothingReturned, o.received)
+			}
+			continue
 		case part.Err != nil:
 			s.refused(l, part.Err, o.received)
 			continue
@@ -110,6 +115,8 @@ func (s *Scanner[T]) take(a ask, h haul) {
 func (s *Scanner[T]) pace(o outcome, served bool) {
 	took := o.received.Sub(o.sent)
 	switch {
+	case !served && o.reply.Throttle > 0: // a reply over the quota is dropped, so ask for less
+		s.budget = max(s.budget/2, firstBudget)
 	case served && took < briskReply/4:
 		s.budget = min(4*s.budget, largestBudget)
 	case served && took < briskReply || s.round > 2 && o.reply.Size > s.budget/2 && took < 8*briskReply:

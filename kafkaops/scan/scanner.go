@@ -151,7 +151,9 @@ func (s *Scanner[T]) addLane(span Range) {
 	}
 	s.lanes = append(s.lanes, l)
 	s.open++
-	if span.Err != nil {
+	if span.Late != nil && l.endless() && broker.Retriable(span.Err) {
+		l.Trouble, l.outOfRange, s.refreshWanted = span.Err, true, true
+	} else if span.Err != nil {
 		s.fail(l, span.Err)
 	}
 	s.finishIfRead(l)

@@ -20,6 +20,7 @@ const (
 // upkeep keeps the scan's picture of the cluster fresh.
 type upkeep struct {
 	topics          map[string]broker.Topic
+	deleted         map[[16]byte]bool // topic ids that a broker which is behind may still give
 	refreshWanted   bool
 	refreshing      bool
 	refreshed       time.Time
@@ -28,7 +29,7 @@ type upkeep struct {
 }
 
 func newUpkeep(topics []broker.Topic) upkeep {
-	u := upkeep{topics: map[string]broker.Topic{}, refreshed: time.Now()}
+	u := upkeep{topics: map[string]broker.Topic{}, deleted: map[[16]byte]bool{}, refreshed: time.Now()}
 	for _, topic := range topics {
 		u.topics[topic.Name] = topic
 	}
@@ -57,8 +58,9 @@ func (s *Scanner[T]) keepUp(wake time.Time) time.Time {
 }
 
 func (s *Scanner[T]) startRefresh() {
-	refresh := s.client.Refresh
-	if s.doubtful {
+	// A routine refresh asks around: a leader cut off from its cluster goes on saying that it leads.
+	refresh, elsewhere := s.client.Refresh, s.doubtful || !s.refreshWanted
+	if elsewhere {
 		refresh = s.client.SecondOpinion
 	}
 	s.refreshing, s.refreshWanted, s.doubtful = true, false, false
@@ -78,11 +80,14 @@ func (s *Scanner[T]) startRefresh() {
 		if err == nil && len(lost) > 0 {
 			bounds = s.client.Bounds(ctx, lost)
 		}
-		return func() { s.applyRefresh(topics, lostLanes, bounds, err) }
+		return func() {
+			s.judgeRefresh(err, elsewhere)
+			s.applyRefresh(topics, lostLanes, bounds)
+		}
 	})
 }
 
-func (s *Scanner[T]) applyRefresh(topics []broker.Topic, lost []*lane, bounds []broker.Bounds, err error) {
+func (s *Scanner[T]) judgeRefresh(err error, elsewhere bool) {
 	s.refreshing, s.refreshed, s.due = false, time.Now(), true
 	switch {
 	case err == nil:
@@ -90,21 +95,29 @@ func (s *Scanner[T]) applyRefresh(topics []broker.Topic, lost []*lane, bounds []
 		s.leaveFormerLeaders()
 	case broker.Retriable(err), errors.Is(err, context.DeadlineExceeded):
 		s.failedRefreshes, s.doubtful = s.failedRefreshes+1, true
+	case elsewhere: // the scan may not need that broker at all
+		s.refreshWanted, s.doubtful = true, false
 	default:
 		s.fatal = err
-		return
 	}
+}
+
+func (s *Scanner[T]) applyRefresh(topics []broker.Topic, lost []*lane, bounds []broker.Bounds) {
 	noted := len(s.notes)
 	for _, topic := range topics {
-		if known, followed := s.topics[topic.Name]; followed && topic.Err == nil {
+		if known, followed := s.topics[topic.Name]; followed && topic.Err == nil && !s.deleted[topic.ID] {
 			s.trackTopic(known, topic)
 		}
 	}
 	for i, l := range lost {
-		if l.outOfRange && bounds != nil && bounds[i].Err == nil {
+		switch {
+		case !l.outOfRange || bounds == nil || bounds[i].Err != nil:
+		case l.Err != nil:
+			l.place(bounds[i])
+		default:
 			s.reposition(l, bounds[i])
 		}
-		l.outOfRange = false
+		l.outOfRange = l.Err != nil
 	}
 	if len(s.notes) > noted {
 		s.endRound(func() {})
@@ -123,6 +136,7 @@ func (s *Scanner[T]) leaveFormerLeaders() {
 func (s *Scanner[T]) trackTopic(known, now broker.Topic) {
 	s.topics[now.Name] = now
 	if none := [16]byte{}; known.ID != now.ID && known.ID != none && now.ID != none {
+		s.deleted[known.ID] = true
 		s.notef("%s was deleted and created again: reading it from its new beginning.", now.Name)
 		for _, l := range s.lanes {
 			if l.Topic == now.Name && int(l.ID) >= now.Partitions {
@@ -141,7 +155,13 @@ func (s *Scanner[T]) trackTopic(known, now broker.Topic) {
 }
 
 func (l *lane) restartAt(offset int64) {
-	l.low, l.skipBelow, l.outOfRange = offset, 0, false
+	l.low, l.skipBelow, l.outOfRange, l.Err = offset, 0, false, nil
+}
+
+// place starts a lane whose bounds were not known when the scan began.
+func (l *lane) place(log broker.Bounds) {
+	l.Bounds, l.From = log, l.Late(log)
+	l.Position, l.low, l.skipBelow = l.From, min(l.From, log.End), l.From
 }
 
 // reposition moves a lane whose next offset is no longer in the log.
