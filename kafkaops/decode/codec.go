@@ -8,9 +8,9 @@ import (
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode/avro"
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonschema"
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
 	"github.com/ktrawl/ktrawl/kafkaops/decode/protobuf"
 	"github.com/ktrawl/ktrawl/kafkaops/decode/registry"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // transcoder turns one type of binary message into canonical JSON.

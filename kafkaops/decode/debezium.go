@@ -1,6 +1,6 @@
 package decode
 
-import "github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+import "github.com/ktrawl/ktrawl/kafkaops/jsontext"
 
 const operationCodes = "cudrtm"
 

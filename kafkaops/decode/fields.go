@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // Fields yields every leaf of a valid JSON value in order, as its JSONPath and

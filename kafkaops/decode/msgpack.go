@@ -11,7 +11,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 type messagePack struct{ schemaless }

@@ -3,7 +3,7 @@ package decode
 import (
 	"slices"
 
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // part is a View's work on a key or on a value. It goes in two steps: classify

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // schemaless is the part of a transcoder that a format with no schema lacks.

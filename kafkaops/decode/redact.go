@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
 	"github.com/ktrawl/ktrawl/kafkaops/decode/protobuf"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 	"github.com/ktrawl/ktrawl/kafkaops/record"
 )
 

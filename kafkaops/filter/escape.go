@@ -2,10 +2,10 @@ package filter
 
 import (
 	"bytes"
-	"encoding/hex"
-	"strings"
-	"unicode/utf16"
+	"strconv"
 	"unicode/utf8"
+
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // jsonContains looks in JSON both as it is written and with its escapes
@@ -30,43 +30,24 @@ func appendUnescaped(dst, text []byte) []byte {
 			return append(dst, text...)
 		}
 		dst, text = append(dst, text[:at]...), text[at:]
-		if r, size := escapeAt(text); size > 0 {
+		if r, size := jsontext.Unescape(text); size > 0 {
 			dst, text = utf8.AppendRune(dst, r), text[size:]
-		} else if b, ok := hexAfter(text, `\x`, 2); ok {
-			dst, text = append(dst, byte(b)), text[4:]
 		} else {
-			dst, text = append(dst, '\\'), text[1:]
+			b, size := extraEscape(text)
+			dst, text = append(dst, b), text[size:]
 		}
 	}
 }
 
-// escapeAt reads the escape that text starts with. Its size is 0 if there is none.
-func escapeAt(text []byte) (r rune, size int) {
-	const letters, meanings = `"'\/bfnrt`, "\"'\\/\b\f\n\r\t"
-	if len(text) > 1 {
-		if i := strings.IndexByte(letters, text[1]); i >= 0 {
-			return rune(meanings[i]), 2
+// extraEscape reads the \' or \xFF that text starts with, or else its backslash alone.
+func extraEscape(text []byte) (b byte, size int) {
+	if bytes.HasPrefix(text, []byte(`\'`)) {
+		return '\'', 2
+	}
+	if len(text) >= 4 && text[1] == 'x' {
+		if code, err := strconv.ParseUint(string(text[2:4]), 16, 8); err == nil {
+			return byte(code), 4
 		}
 	}
-	first, ok := hexAfter(text, `\u`, 4)
-	if !ok {
-		return 0, 0
-	}
-	if !utf16.IsSurrogate(first) {
-		return first, 6
-	}
-	second, _ := hexAfter(text[6:], `\u`, 4)
-	if r = utf16.DecodeRune(first, second); r != utf8.RuneError {
-		return r, 12
-	}
-	return r, 6
-}
-
-func hexAfter(text []byte, prefix string, digits int) (rune, bool) {
-	if len(text) < len(prefix)+digits || string(text[:len(prefix)]) != prefix {
-		return 0, false
-	}
-	var code [2]byte
-	_, err := hex.Decode(code[2-digits/2:], text[len(prefix):len(prefix)+digits])
-	return rune(code[0])<<8 | rune(code[1]), err == nil
+	return '\\', 1
 }

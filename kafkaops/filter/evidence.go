@@ -3,6 +3,8 @@ package filter
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // evidence is something to look for in the raw bytes of a record batch.
@@ -43,7 +45,7 @@ func (text escapable) foundIn(batch []byte) bool {
 		return true
 	}
 	for at := range positions(batch, '\\') {
-		if r, size := escapeAt(batch[at:]); size > 0 && text.couldHold(r) {
+		if r, size := jsontext.Unescape(batch[at:]); size > 0 && text.couldHold(r) {
 			return true
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 type kind uint8

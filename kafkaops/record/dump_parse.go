@@ -10,10 +10,11 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // dumpMembers are the members of a line. The first requiredMembers must be present.
@@ -122,33 +123,10 @@ func dumpString(value gjson.Result) (string, error) {
 	if value.Type != gjson.String {
 		return "", errors.New("want a string")
 	}
-	if strings.Contains(value.Str, "\ufffd") && hasLoneSurrogate(value.Raw) {
+	if strings.Contains(value.Str, "\ufffd") && jsontext.HasLoneSurrogate([]byte(value.Raw)) {
 		return "", errors.New("half of a surrogate pair has no UTF-8 form")
 	}
 	return value.Str, nil
-}
-
-// hasLoneSurrogate finds the escapes that a JSON reader silently turns into U+FFFD.
-func hasLoneSurrogate(quoted string) bool {
-	const escapeSize = len(`\u0000`)
-	escapeAt := func(at int) rune {
-		if !strings.HasPrefix(quoted[at:], `\u`) {
-			return 0
-		}
-		code, _ := strconv.ParseUint(quoted[at+2:at+escapeSize], 16, 16)
-		return rune(code)
-	}
-	for at := 0; at < len(quoted); at++ {
-		if first := escapeAt(at); utf16.IsSurrogate(first) {
-			if at += escapeSize; utf16.DecodeRune(first, escapeAt(at)) == utf8.RuneError {
-				return true
-			}
-		}
-		if quoted[at] == '\\' {
-			at++
-		}
-	}
-	return false
 }
 
 func dumpBytes(value gjson.Result) ([]byte, error) {

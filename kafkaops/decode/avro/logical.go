@@ -9,7 +9,7 @@ import (
 
 	"github.com/twmb/avro"
 
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // form is how a value is shown, when that differs from its base type.

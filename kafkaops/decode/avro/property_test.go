@@ -13,7 +13,7 @@ import (
 
 	"github.com/twmb/avro"
 
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // generated is a schema, with a source of values for the library to encode and

@@ -12,7 +12,7 @@ import (
 
 	"github.com/twmb/avro"
 
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 type kind uint8

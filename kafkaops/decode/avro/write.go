@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // Encoder returns a function that appends compact canonical JSON in Avro's

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ktrawl/ktrawl/kafkaops/decode/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // appendSpecial reverses reader.special, mostly by respelling the value as the

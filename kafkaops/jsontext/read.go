@@ -3,7 +3,6 @@ package jsontext
 import (
 	"bytes"
 	"iter"
-	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -37,37 +36,13 @@ func Unquote(scratch *[]byte, quoted []byte) []byte {
 	}
 	text := (*scratch)[:0]
 	for ; slash >= 0; slash = bytes.IndexByte(rest, '\\') {
-		r, size := unescape(rest[slash:])
+		r, size := Unescape(rest[slash:])
 		text = utf8.AppendRune(append(text, rest[:slash]...), r)
 		rest = rest[slash+size:]
 	}
 	text = append(text, rest...)
 	*scratch = text
 	return text
-}
-
-func unescape(escape []byte) (r rune, size int) {
-	switch escape[1] {
-	case 'b':
-		return '\b', 2
-	case 'f':
-		return '\f', 2
-	case 'n':
-		return '\n', 2
-	case 'r':
-		return '\r', 2
-	case 't':
-		return '\t', 2
-	case 'u':
-		r = hexRune(escape[2:])
-		if low, follows := bytes.CutPrefix(escape[6:], []byte(`\u`)); follows {
-			if pair := utf16.DecodeRune(r, hexRune(low)); pair != utf8.RuneError {
-				return pair, 12
-			}
-		}
-		return r, 6
-	}
-	return rune(escape[1]), 2
 }
 
 // Text returns the text of a JSON string, and false for any other value.
