@@ -32,27 +32,21 @@ func TestEncoder(t *testing.T) {
 	}
 }
 
-func TestFingerprintIgnoresIDsAndLayout(t *testing.T) {
-	here, there := newFixture(t), newFixture(t)
-	refers := func(subject string) sr.Schema {
-		return sr.Schema{Schema: `["shop.Order"]`, References: []sr.SchemaReference{{Name: "shop.Order", Subject: subject, Version: 1}}}
+func TestMatchGoesByTextAndDoubtsReferences(t *testing.T) {
+	const top = `["shop.Order"]`
+	f := newFixture(t)
+	f.SeedSchema("top", 1, 10, sr.Schema{Schema: top, References: []sr.SchemaReference{{Name: "shop.Order", Subject: "order", Version: 1}}})
+	if _, same, err := f.client.Match(t.Context(), SchemaRef{ID: payID}, Digest(top)); same || err != nil {
+		t.Errorf("another schema: %v, %v", same, err)
 	}
-	here.SeedSchema("top", 1, 10, refers("order"))
-	there.SeedSchema("same", 1, 20, sr.Schema{Schema: strings.ReplaceAll(orderAvro, ",", ", ")})
-	there.SeedSchema("other", 1, 21, sr.Schema{Schema: strings.Replace(orderAvro, `"long"`, `{"type":"long","logicalType":"timestamp-millis"}`, 1)})
-	there.SeedSchema("top", 1, 22, refers("same"))
-	there.SeedSchema("top", 2, 23, refers("other"))
-	of := func(f *fixture, id int) string {
-		fingerprint, err := f.client.Fingerprint(t.Context(), SchemaRef{ID: id})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return fingerprint
+	match, same, err := f.client.Match(t.Context(), SchemaRef{ID: 10}, Digest(top))
+	if !same || err != nil {
+		t.Fatalf("the same schema: %v, %v", same, err)
 	}
-	if of(here, 10) != of(there, 22) || of(here, 10) == of(there, 23) || of(here, payID) != of(there, payID) || of(here, payID) == of(here, userID) {
-		t.Error("fingerprints do not follow the schemas")
+	if match.Check(valued(framed(10, "\x00\x02\x02\x08PAID")), false) != nil || match.Check(valued(framed(10, "\x00\x02")), false) == nil {
+		t.Error("the check does not follow the references")
 	}
-	if _, err := here.client.Fingerprint(t.Context(), SchemaRef{ID: 99}); !IsNotFound(err) {
+	if _, _, err := f.client.Match(t.Context(), SchemaRef{ID: 99}, ""); !IsNotFound(err) {
 		t.Errorf("an unknown id gave %v", err)
 	}
 }

@@ -75,7 +75,7 @@ func (d *Decoder) lookUp(ctx context.Context, ref SchemaRef, guess bool) (*codec
 	d.waiting.Add(1)
 	defer d.waiting.Add(-1)
 	guessed := false
-	c, err := d.registry.codec(ctx, ref, func() bool {
+	c, err := d.registry.codecIf(ctx, ref, func() bool {
 		guessed = guess && d.guesses.Load() < maxGuesses
 		return guessed || !guess
 	})

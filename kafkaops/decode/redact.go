@@ -22,7 +22,7 @@ type masks []*jsonpath.Path
 func compileMasks(texts []string) (masks, error) {
 	var paths masks
 	for _, text := range texts {
-		path, err := jsonpath.Compile(strings.TrimSpace(text))
+		path, err := jsonpath.Compile(text)
 		if err != nil {
 			return nil, fmt.Errorf("--redact: %w", err)
 		}

@@ -55,23 +55,19 @@ func NewRegistry(config RegistryConfig) (*Registry, error) {
 // Ping checks that the registry answers and accepts the login.
 func (r *Registry) Ping(ctx context.Context) error { return r.client.Ping(ctx) }
 
-// Fingerprint is equal across registries for the same schema with its references.
-func (r *Registry) Fingerprint(ctx context.Context, ref SchemaRef) (string, error) {
-	c, err := r.codec(ctx, ref, func() bool { return true })
-	if err != nil {
-		return "", err
-	}
-	return c.fingerprint(), nil
-}
-
 // IsNotFound reports whether err says that a working registry lacks a schema.
 func IsNotFound(err error) bool {
 	_, is := errors.AsType[*registry.NotFoundError](err)
 	return is
 }
 
-// codec returns a compiled schema. mayAsk is consulted before each new fetch.
-func (r *Registry) codec(ctx context.Context, ref SchemaRef, mayAsk func() bool) (*codec, error) {
+// codec returns a compiled schema.
+func (r *Registry) codec(ctx context.Context, ref SchemaRef) (*codec, error) {
+	return r.codecIf(ctx, ref, func() bool { return true })
+}
+
+// codecIf is codec, with mayAsk consulted before each new fetch.
+func (r *Registry) codecIf(ctx context.Context, ref SchemaRef, mayAsk func() bool) (*codec, error) {
 	for {
 		known, claimed := r.claim(ref, mayAsk)
 		switch {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ktrawl/ktrawl/kafkaops/decode/registry"
 	"github.com/ktrawl/ktrawl/kafkaops/record"
 )
 
@@ -18,27 +17,28 @@ type SchemaMatch struct {
 	partial *codec
 }
 
-func textDigest(text string) string {
+// Digest is how a dump identifies a schema: the SHA-256 of its text, in hex.
+func Digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:])
 }
 
 // Match reports whether the schema at ref has a dump's digest.
 func (r *Registry) Match(ctx context.Context, ref SchemaRef, digest string) (_ SchemaMatch, same bool, _ error) {
-	c, err := r.codec(ctx, ref, func() bool { return true })
+	c, err := r.codec(ctx, ref)
 	if err != nil {
 		return SchemaMatch{}, false, err
 	}
-	match, alone := SchemaMatch{Ref: ref}, registry.Definition{Format: c.schema.Format, Text: c.schema.Text}
-	if c.fingerprint() != alone.Fingerprint() && c.json == nil {
+	match := SchemaMatch{Ref: ref}
+	if c.hasReferences && c.json == nil {
 		match.partial = c
 	}
-	return match, textDigest(c.schema.Text) == digest, nil
+	return match, Digest(c.schema.Text) == digest, nil
 }
 
 // Find searches every subject, the topic's own first, for the schema with a dump's digest.
 func (r *Registry) Find(ctx context.Context, digest, topic string) (SchemaMatch, error) {
-	ids, err := r.client.Search(ctx, topic+"-", func(text string) bool { return textDigest(text) == digest })
+	ids, err := r.client.Search(ctx, topic+"-", func(text string) bool { return Digest(text) == digest })
 	switch {
 	case err != nil:
 		return SchemaMatch{}, err
@@ -96,7 +96,7 @@ func (r *Registry) Reencode(ctx context.Context, original *Message, json []byte)
 	if _, err := f.read(&original.Record, false); err != nil {
 		return nil, err
 	}
-	c, err := r.codec(ctx, f.name.ref(), func() bool { return true })
+	c, err := r.codec(ctx, f.name.ref())
 	if err != nil {
 		return nil, err
 	}

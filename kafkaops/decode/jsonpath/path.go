@@ -110,12 +110,10 @@ func (p *Path) First(json []byte) (first []byte) {
 	return first
 }
 
-// Replace returns a copy of json in which every selected node is replaced, or
-// json itself and false when nothing is selected. A name that an object
-// repeats is replaced each time, so that masking leaves no copy behind.
-func (p *Path) Replace(json, with []byte) ([]byte, bool) { return ReplaceAll([]*Path{p}, json, with) }
-
-// ReplaceAll is Replace for several paths, each of which sees the original json.
+// ReplaceAll returns a copy of json in which every node that a path selects is
+// replaced, or json itself and false when there is none. Each path sees the
+// original. A name that an object repeats is replaced each time, so that masking
+// leaves no copy behind.
 func ReplaceAll(paths []*Path, json, with []byte) ([]byte, bool) {
 	type span struct{ start, end int }
 	var spans []span

@@ -83,7 +83,7 @@ func TestReplace(t *testing.T) {
 		{`$`, `12`, `"*"`},
 		{`$.b`, `{"a":1}`, `{"a":1}`},
 	} {
-		got, changed := mustCompile(t, c.path).Replace([]byte(c.document), []byte(`"*"`))
+		got, changed := ReplaceAll([]*Path{mustCompile(t, c.path)}, []byte(c.document), []byte(`"*"`))
 		if string(got) != c.want || changed != (c.want != c.document) {
 			t.Errorf("%s on %s = %s, %v", c.path, c.document, got, changed)
 		}
@@ -220,7 +220,7 @@ func FuzzCompile(f *testing.F) {
 		if r.query(); r.rest != "" {
 			t.Fatalf("%q was left unread", r.rest)
 		}
-		if masked, _ := path.Replace([]byte(`{"a":[1,{"c":"ab"}],"b":null}`), []byte("0")); !json.Valid(masked) {
+		if masked, _ := ReplaceAll([]*Path{path}, []byte(`{"a":[1,{"c":"ab"}],"b":null}`), []byte("0")); !json.Valid(masked) {
 			t.Fatalf("replacing gave %s", masked)
 		}
 	})

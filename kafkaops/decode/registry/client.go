@@ -14,13 +14,13 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/sr"
+
+	"github.com/ktrawl/ktrawl/kafkaops/broker"
 )
 
 const (
 	defaultAttempts = 3
 	requestTimeout  = 5 * time.Second
-	firstBackoff    = 100 * time.Millisecond
-	maxBackoff      = 2 * time.Second
 )
 
 // api is all that is asked of the client library.
@@ -98,7 +98,7 @@ func (c *Client) lookUp(ctx context.Context, what string, request func(context.C
 
 func (c *Client) retry(ctx context.Context, what string, request func(context.Context) error) error {
 	var failure *UnavailableError
-	for attempt, backoff := 1, firstBackoff; ; attempt, backoff = attempt+1, min(2*backoff, maxBackoff) {
+	for attempt := 1; ; attempt++ {
 		started := time.Now()
 		limited, cancel := context.WithTimeout(ctx, requestTimeout*time.Duration(1+strings.Count(c.address, ",")))
 		err := request(limited)
@@ -112,12 +112,7 @@ func (c *Client) retry(ctx context.Context, what string, request func(context.Co
 		}
 		failure = c.explain(err)
 		c.log.Debug("registry", "get", what, "attempt", attempt, "error", failure.Error())
-		if attempt >= c.attempts || !failure.transient {
-			return failure
-		}
-		select {
-		case <-time.After(backoff):
-		case <-ctx.Done():
+		if attempt >= c.attempts || !failure.transient || broker.Sleep(ctx, broker.Backoff(attempt)) != nil {
 			return failure
 		}
 	}

@@ -2,9 +2,6 @@ package registry
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -99,25 +96,4 @@ func (c *Client) addReferences(ctx context.Context, d *Definition, references []
 		d.References = append(d.References, Reference{reference.Name, used.Schema.Schema})
 	}
 	return nil
-}
-
-// Fingerprint is equal for the same schema and references, whatever their ids,
-// subjects and layout.
-func (d *Definition) Fingerprint() string {
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q", d.Format, normalize(d.Text))
-	for _, reference := range d.References {
-		fmt.Fprintf(hash, " %q %q", reference.Name, normalize(reference.Text))
-	}
-	return hex.EncodeToString(hash.Sum(nil))
-}
-
-func normalize(text string) string {
-	var tree any
-	decoder := json.NewDecoder(strings.NewReader(text))
-	if decoder.UseNumber(); decoder.Decode(&tree) != nil {
-		return strings.Join(strings.Fields(text), " ")
-	}
-	sorted, _ := json.Marshal(tree) // what was just decoded always encodes
-	return string(sorted)
 }
