@@ -53,6 +53,11 @@ func (m masks) mayHideIn(text []byte) bool {
 	if bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\n' && r != '\r' || strings.ContainsRune(`{}[]<"\`, r) }) {
 		return true
 	}
+	return m.namedIn(text)
+}
+
+// namedIn reports whether text spells a name from a path. A path with no names fits any text.
+func (m masks) namedIn(text []byte) bool {
 	lower := bytes.ToLower(text)
 	return slices.ContainsFunc(m, func(path *jsonpath.Path) bool {
 		names := path.Names()
@@ -83,18 +88,22 @@ func (v *View) maskValue(p *Payload) (masked bool) {
 
 // maskKey masks a key that has fields, since keys often repeat the value's.
 func (v *View) maskKey(p *Payload) bool {
-	if len(v.decoder.masks) == 0 {
+	m := v.decoder.masks
+	switch {
+	case len(m) == 0:
 		return false
-	}
-	if p.DecodeError != "" || p.Kind == JSON && (p.Data[0] == '{' || p.Data[0] == '[') {
+	case p.DecodeError != "" || p.Kind == JSON && (p.Data[0] == '{' || p.Data[0] == '['):
 		return v.maskValue(p)
-	}
-	if p.Kind != Text || !bytes.HasPrefix(p.Data, []byte("{")) || !v.spare.Scan(p.Data) {
+	case !bytes.ContainsAny(p.Data, "{["):
 		return false
 	}
-	json, masked := v.decoder.masks.apply(jsontext.AppendCompact(nil, p.Data))
-	if masked {
-		p.Data = json
+	if text := bytes.TrimSpace(trimByteOrderMark(p.Data)); v.spare.Scan(text) && text[0] != '"' {
+		json, masked := m.apply(jsontext.AppendCompact(nil, text))
+		if masked {
+			p.Data = json
+		}
+		return masked
 	}
-	return masked
+	// Fields that are not JSON, such as Kafka Connect's Struct{id=1}.
+	return bytes.Contains(p.Data, []byte("{")) && m.namedIn(p.Data) && v.maskValue(p)
 }

@@ -46,12 +46,26 @@ func TestNothingElseLeaksAMaskedField(t *testing.T) {
 		{Options{Redact: []string{"$.user"}, TypeFrom: "$.user.email"}, valued(`{"user":{"email":"secret"}}`)},
 		{Options{Redact: []string{"$.email"}, TypeFrom: "key"}, keyed(framed(eventID, "\x0csecret\x00"), "")},
 		{Options{Redact: []string{"$.email"}}, keyed(`{"email": "secret"}`, "")},
+		{Options{Redact: []string{"$.email"}}, keyed("\ufeff\n {\"email\": \"secret\"}\r\n", "")},
+		{Options{Redact: []string{"$..email"}}, keyed(`[{"email":"secret"}]`, "")},
+		{Options{Redact: []string{"$.email"}}, keyed(`Struct{id=1,email=secret}`, "")},
+		{Options{Redact: []string{"$.email"}}, keyed("{\"email\":\"secret\xe9\"}", "")},
+		{Options{Redact: []string{"$.email"}, KeyFormat: "json"}, keyed(`"{\"email\":\"secret\"}"`, "")},
 		{Options{Redact: []string{"$.age"}, Validate: true}, valued(framed(userID, `{"age":"secret"}`))},
 	} {
 		m := read(t, newView(t, c.opts, f.client), c.record)
 		shown := fmt.Sprintf("%s %s %s %s", m.Type, m.DecodedKey.Data, m.DecodedValue.Data, m.DecodedValue.Violation)
 		if strings.Contains(shown, "secret") || !m.Redacted {
 			t.Errorf("%+v: %s", c.opts, shown)
+		}
+	}
+}
+
+func TestKeysWithoutTheFieldStay(t *testing.T) {
+	v := newView(t, Options{Redact: []string{"$.email"}}, nil)
+	for _, key := range []string{"email-17", "user:{17}", "Struct{id=1}", ` {"id": 1}`, "[email]", "\xff{"} {
+		if m := read(t, v, keyed(key, "{}")); string(m.DecodedKey.Data) != key || m.Redacted {
+			t.Errorf("%q became %q", key, m.DecodedKey.Data)
 		}
 	}
 }
