@@ -43,6 +43,22 @@ type Message struct {
 	Redacted bool
 }
 
+// Footprint is about how much memory a kept message holds.
+func (m *Message) Footprint() int64 {
+	const overhead = 320
+	size := overhead + m.Size() + len(m.Type)
+	if !sameBytes(m.DecodedKey.Data, m.Key) {
+		size += len(m.DecodedKey.Data)
+	}
+	if !sameBytes(m.DecodedValue.Data, m.Value) {
+		size += len(m.DecodedValue.Data)
+	}
+	return int64(size)
+}
+
+// sameBytes reports whether two slices are one piece of memory.
+func sameBytes(a, b []byte) bool { return len(a) > 0 && len(a) == len(b) && &a[0] == &b[0] }
+
 // Options say how to decode a topic. The zero value detects everything.
 type Options struct {
 	TypeFrom    string   // a JSONPath, header:NAME, key or schema

@@ -84,7 +84,7 @@ func (v *View) Keep() *Message {
 
 // own copies data, unless it is the stored bytes, which already have a copy.
 func own(data, stored, copied []byte) []byte {
-	if len(data) > 0 && len(data) == len(stored) && &data[0] == &stored[0] {
+	if sameBytes(data, stored) {
 		return copied
 	}
 	return bytes.Clone(data)

@@ -203,3 +203,13 @@ func FuzzView(f *testing.F) {
 		}
 	})
 }
+
+func TestFootprintCountsEachCopyOnce(t *testing.T) {
+	v, text := newView(t, Options{}, nil), strings.Repeat("x", 10_000)
+	for value, copies := range map[string]int64{text: 1, `["` + text + `"]`: 1, `[ "` + text + `" ]`: 2} {
+		v.Reset(valued(value))
+		if size := v.Keep().Footprint(); size/10_000 != copies {
+			t.Errorf("%.5s: %d bytes", value, size)
+		}
+	}
+}
