@@ -49,8 +49,8 @@ func (a *arrivals) add(lane int, messages []*decode.Message) {
 		key := arrivalKey{lane, message.Type}
 		kept := append(a.kept[key], message)
 		a.counts[message.Type]++
-		if a.bytes += footprint(message); len(kept) > a.request.Max {
-			a.bytes -= footprint(kept[0])
+		if a.bytes += message.Footprint(); len(kept) > a.request.Max {
+			a.bytes -= kept[0].Footprint()
 			kept = kept[1:]
 		}
 		a.kept[key] = kept

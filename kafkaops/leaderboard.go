@@ -100,12 +100,12 @@ func (b *leaderboard) offer(entry *standing, candidate ranked) {
 	case entry.chosen.Len() < b.size:
 		entry.chosen.add(candidate)
 	case candidate.compare(entry.chosen.items[0].rank) < 0:
-		b.bytes -= footprint(entry.chosen.items[0].message)
+		b.bytes -= entry.chosen.items[0].message.Footprint()
 		entry.chosen.replaceFirst(candidate)
 	default:
 		return
 	}
-	b.bytes += footprint(candidate.message)
+	b.bytes += candidate.message.Footprint()
 	entry.sorted = nil
 }
 

@@ -107,10 +107,3 @@ func (r *run[T]) checkLanes(check func(*scan.Lane) error) error {
 	}
 	return nil
 }
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}

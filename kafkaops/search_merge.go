@@ -70,7 +70,7 @@ func (m *merge) enter(lane int, found *hits) {
 	for _, message := range found.messages {
 		f.lowest = min(f.lowest, message.Timestamp)
 		f.waiting = append(f.waiting, ranked{rank{f.lowest, lane, message.Offset}, message})
-		m.bytes += footprint(message)
+		m.bytes += message.Footprint()
 	}
 	if len(f.waiting) >= m.left {
 		m.Stop(lane)
@@ -116,7 +116,7 @@ func (m *merge) release(final bool) error {
 	for len(messages) < m.left && order.Len() > 0 && order.items[0].message != nil {
 		best := order.items[0]
 		messages = append(messages, best.message)
-		m.bytes -= footprint(best.message)
+		m.bytes -= best.message.Footprint()
 		f := &m.fronts[best.lane]
 		f.waiting[0], f.waiting = ranked{}, f.waiting[1:]
 		if next, exists := m.next(best.lane, final); exists {

@@ -12,6 +12,7 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops/broker"
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/kafkaops/scan"
+	"github.com/ktrawl/ktrawl/kafkaops/units"
 )
 
 // TailRequest asks for the messages that match, as they arrive.
@@ -151,7 +152,7 @@ func (n *noteTeller) tellTroubles(lanes iter.Seq2[int, *scan.Lane], started time
 			continue
 		}
 		well = false
-		lasting := time.Since(later(lane.Answered, started)) > 2*DefaultMaxWait
+		lasting := time.Since(units.Later(lane.Answered, started)) > 2*DefaultMaxWait
 		if trouble := lane.Trouble.Error(); lasting && !slices.Contains(n.retrying, trouble) {
 			n.retrying = append(n.retrying, trouble)
 			n.tell("Still retrying: " + trouble)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ktrawl/ktrawl/kafkaops/broker"
+	"github.com/ktrawl/ktrawl/kafkaops/units"
 )
 
 // Topic describes a topic.
@@ -56,7 +57,7 @@ func (c *Cluster) Topics(ctx context.Context, names ...string) ([]Topic, error) 
 	}
 	for i, newest := range c.client.NewestTimestamps(ctx, written) {
 		if topic := byName[written[i].Topic]; newest > 0 {
-			topic.LastWrite = later(topic.LastWrite, time.UnixMilli(newest))
+			topic.LastWrite = units.Later(topic.LastWrite, time.UnixMilli(newest))
 		}
 	}
 	for partition, size := range c.client.Sizes(ctx, partitions) {

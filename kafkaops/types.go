@@ -83,11 +83,11 @@ func (c *census) add(counted *shapeCount) {
 	if entry == nil {
 		entry = &typeCensus{profile: TypeProfile{Name: newest.Type, MinSize: counted.minSize, Example: newest}}
 		c.types[newest.Type] = entry
-		c.bytes += typeOverhead + footprint(newest)
+		c.bytes += typeOverhead + newest.Footprint()
 	}
 	profile := &entry.profile
 	if newest.Timestamp > profile.Example.Timestamp {
-		c.bytes += footprint(newest) - footprint(profile.Example)
+		c.bytes += newest.Footprint() - profile.Example.Footprint()
 		profile.Example = newest
 	}
 	profile.merge(counted.rhythm)

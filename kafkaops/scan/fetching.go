@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ktrawl/ktrawl/kafkaops/broker"
+	"github.com/ktrawl/ktrawl/kafkaops/units"
 )
 
 const (
@@ -104,9 +105,9 @@ func (s *Scanner[T]) readyLanes(now time.Time) (ready map[int32][]*lane, wake ti
 			s.leaders[node] = &leader{}
 		}
 		serving := s.leaders[node]
-		switch at := later(l.retryAt, serving.pausedUntil); {
+		switch at := units.Later(l.retryAt, serving.pausedUntil); {
 		case at.After(now):
-			wake = earlier(wake, at)
+			wake = units.Earlier(wake, at)
 		case serving.interrupt == nil && node != broker.NoLeader:
 			ready[node] = append(ready[node], l)
 		case serving.polling:
@@ -174,18 +175,4 @@ func (s *Scanner[T]) send(node int32, asks []ask, share int) {
 		}
 		return func() { s.receive(outcome) }
 	})
-}
-
-func earlier(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

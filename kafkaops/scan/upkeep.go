@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ktrawl/ktrawl/kafkaops/broker"
+	"github.com/ktrawl/ktrawl/kafkaops/units"
 )
 
 const (
@@ -51,7 +52,7 @@ func (s *Scanner[T]) keepUp(wake time.Time) time.Time {
 		return wake
 	}
 	if time.Now().Before(due) {
-		return earlier(wake, due)
+		return units.Earlier(wake, due)
 	}
 	s.startRefresh()
 	return wake
