@@ -15,7 +15,7 @@ import (
 	"github.com/ktrawl/ktrawl/ui/widget"
 )
 
-const sideBySideFrom, storyHeight = 140, 4
+const storyHeight, exampleHeight = 4, 6
 
 type field = *kafkaops.FieldProfile
 
@@ -26,8 +26,9 @@ func (s *Screen) typeColumns() []widget.Column[*typeRow] {
 		{Min: 14, Max: 40, Cell: func(r *typeRow) string { return r.Name }, Style: func(r *typeRow) themes.Style { return theme.Series(r.Name) }},
 		{Right: true, Spare: 2, Style: muted, Cell: func(r *typeRow) string { return units.FormatCount(r.Count) }},
 		{Right: true, Spare: 1, Cell: func(r *typeRow) string { return widget.Percent(r.Share) }},
+		{Min: 8, Max: 40, Grow: true, Spare: 4, Draw: func(r *typeRow, width int) string { return widget.Bar(theme, theme.Series(r.Name), r.Share, width) }},
 		{Right: true, Spare: 3, Style: muted, Cell: func(r *typeRow) string { return app.Count(len(r.fields), "field") }},
-		{Min: 15, Cell: s.news, Style: func(*typeRow) themes.Style { return theme.Warning.And(theme.Bold) }},
+		{Min: 15, Grow: true, Max: 28, Cell: s.news, Style: func(*typeRow) themes.Style { return theme.Warning.And(theme.Bold) }},
 	}
 }
 
@@ -52,7 +53,7 @@ func (s *Screen) fieldColumns() []widget.Column[field] {
 		{Title: "  FIELD", Min: 22, Style: s.tone, Cell: func(f field) string { return sign(f) + format.Title(f.Path) }},
 		{Title: "KIND", Min: 7, Max: 24, Style: func(field) themes.Style { return theme.Muted }, Cell: func(f field) string { return strings.Join(f.Kinds, "|") }},
 		{Title: "IN", Right: true, Cell: func(f field) string { return widget.Percent(float64(f.Count) / float64(s.shown.Count)) }},
-		{Title: "WHEN", Min: 12, Max: 24, Grow: true, Spare: 2, Draw: s.lifetime},
+		{Title: "WHEN", Min: 12, Max: 40, Grow: true, Spare: 2, Draw: s.lifetime},
 		{Title: "SAMPLES", Min: 14, Grow: true, Spare: 1, Style: s.sampleStyle, Cell: func(f field) string { return strings.Join(f.Examples, "  ") }},
 	}
 }
@@ -109,13 +110,13 @@ func (s *Screen) View(area widget.Rect) []string {
 	if s.shown == nil {
 		return widget.Panel{Title: "Type profile", Focused: true}.Draw(theme, area, s.nothing(area.Inner()))
 	}
-	if area.W < sideBySideFrom {
-		top, bottom := area.CutTop(min(s.types.Len()+2, max(area.H/3, 3)))
-		return slices.Concat(s.typesPanel(top), s.fieldsPanel(bottom))
+	top, rest := area.CutTop(min(s.types.Len()+2, max(area.H/3, 3)))
+	middle, bottom := rest.CutTop(max(s.fields.Len()+3+storyHeight, 3*storyHeight))
+	if bottom.H < exampleHeight {
+		middle, bottom = rest.CutTop(rest.H)
 	}
-	left, right := area.CutLeft(area.W * 36 / 100)
-	top, bottom := left.CutTop(min(s.types.Len()+2, left.H/2))
-	return widget.Beside(slices.Concat(s.typesPanel(top), widget.Preview(theme, bottom, s.shown.Example)), s.fieldsPanel(right))
+	example := widget.Panel{Title: "Newest", Detail: app.Join(widget.Place(s.shown.Example), widget.Describe(s.shown.Example))}
+	return slices.Concat(s.typesPanel(top), s.fieldsPanel(middle), example.Draw(theme, bottom, widget.PreviewLines(theme, bottom.Inner(), s.shown.Example)))
 }
 
 func (s *Screen) typesPanel(area widget.Rect) []string {
@@ -166,7 +167,7 @@ func (s *Screen) story(area widget.Rect) []string {
 	case f.Appeared:
 		change = "Appeared at " + moment(f.First)
 	}
-	line := "I" + presence[1:]
+	line := "Present " + presence
 	if change != "" {
 		line = s.tone(f).And(theme.Bold).Paint(change) + theme.Muted.Paint(" · "+presence)
 	}

@@ -75,11 +75,20 @@ func (d draft) edited(text []byte, err error) tea.Cmd {
 		m, err := d.env.Conn.Edited(ctx, d.original, text)
 		return func() tea.Cmd {
 			if err != nil {
-				return d.env.Confirm("The edit cannot be sent", err.Error()+"\n\nGo back to the editor, with your changes?", func() tea.Cmd { return d.edit(text) })
+				return d.rejected(text, err)
 			}
 			return parcel{env: d.env, messages: []*decode.Message{m}, what: "1 edited message", edited: true}.address(homeOf(d.env, m))
 		}
 	})
+}
+
+// rejected offers the editor first, so that enter does not throw the work away.
+func (d draft) rejected(text []byte, err error) tea.Cmd {
+	d.env.Toast(app.Failed, err.Error())
+	return d.env.Choose(app.Menu{Title: "The edit cannot be sent", Choices: []app.Choice{
+		{Key: "e", Label: "Edit it again", Detail: "with your changes", Pick: func() tea.Cmd { return d.edit(text) }},
+		{Key: "d", Label: "Discard it", Pick: func() tea.Cmd { return nil }},
+	}})
 }
 
 // editor is a tea.ExecCommand that changes text in the user's editor. The text

@@ -116,7 +116,7 @@ func TestAnEditSurvivesAMistakeAndLeavesNoFile(t *testing.T) {
 	s := onMessages(t, setup)
 	s.Press("E")
 	s.WaitFor("The edit cannot be sent", "not JSON")
-	s.Press("y")
+	s.Press("enter")
 	s.WaitFor("Send 1 edited message to which topic?")
 	s.Replace("jobs")
 	s.Press("enter", "y")

@@ -196,6 +196,8 @@ func (s *Screen) Status() app.Status {
 	switch {
 	case s.phase == unstarted:
 		return app.Status{Text: headline}
+	case s.phase == failed:
+		return app.Status{State: state, Text: app.Join(headline, s.err.Error())}
 	case s.err != nil:
 		return app.Status{State: app.Failed, Text: app.Join(headline, s.groupFact(), s.err.Error())}
 	case s.counting():
