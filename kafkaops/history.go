@@ -112,7 +112,7 @@ func (h *historyScan) handle(chunk scan.Chunk[harvest[[]*sighting]]) error {
 // narrow ends the scan of each lane where its records can no longer displace
 // one that is chosen: below the first offset that is as late as the oldest of those.
 func (h *historyScan) narrow() {
-	if !h.board.full() {
+	if !h.board.full() || h.favourRecentLanes() {
 		return
 	}
 	var seeks []broker.Seek
@@ -132,6 +132,27 @@ func (h *historyScan) narrow() {
 	for i, floor := range h.cluster.client.Floors(h.limit.ctx, seeks) {
 		h.SetFloor(lanes[i], floor)
 	}
+}
+
+// favourRecentLanes holds the unread lanes whose newest record is too old to
+// be chosen, while there are others. It reports whether there are: reading
+// those first raises the thresholds, and so saves asking for floors twice.
+func (h *historyScan) favourRecentLanes() (favoured bool) {
+	var stale []int
+	for i, lane := range h.lanes {
+		if h.Hold(i, false); lane.Done || lane.Newest == 0 || lane.Position < lane.To {
+			continue
+		}
+		if lane.Newest < h.board.threshold(i) {
+			stale = append(stale, i)
+		} else {
+			favoured = true
+		}
+	}
+	for _, i := range stale {
+		h.Hold(i, favoured)
+	}
+	return favoured
 }
 
 func (h *historyScan) pause() error {

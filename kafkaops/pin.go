@@ -11,13 +11,20 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops/units"
 )
 
+// manyPartitions is more than one fetch may cover, so it pays to know which were written last.
+const manyPartitions = 16
+
 // pin turns the query's range into offsets, once.
 func (r *reading) pin(ctx context.Context, from Start) error {
 	chosen, err := r.choosePartitions()
 	if err != nil {
 		return err
 	}
-	all := r.cluster.client.Bounds(ctx, partitionsOf(r.topics))
+	partitions, findBounds := partitionsOf(r.topics), r.cluster.client.Bounds
+	if !r.following && len(partitions) > manyPartitions {
+		findBounds = r.cluster.client.DatedBounds
+	}
+	all := findBounds(ctx, partitions)
 	r.awaitLeaders(ctx, all, chosen)
 	for _, bounds := range all {
 		if span := r.rangeIn(bounds, from); chosen(bounds.Partition) {

@@ -40,7 +40,7 @@ func forGeneratedTopics(t *testing.T, check func(t *testing.T, tr trial)) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			tr := trial{random: rand.New(rand.NewPCG(seed, 1)), cluster: cluster, query: queryOn(fmt.Sprint("t", seed))}
 			tr.query.Uncommitted = tr.random.IntN(5) == 0
-			logs := make([]*storedlog.Log, 1+tr.random.IntN(6))
+			logs := make([]*storedlog.Log, []int{1, 2, 3, 4, 6, 18}[tr.random.IntN(6)])
 			for i := range logs {
 				logs[i] = storedlog.Generate(tr.random)
 				tr.partitions = append(tr.partitions, witness(t, logs[i], int32(i), !tr.query.Uncommitted))

@@ -45,19 +45,13 @@ func (c *Cluster) Topics(ctx context.Context, names ...string) ([]Topic, error) 
 		byName[topics[i].Name] = &topics[i]
 	}
 	partitions := partitionsOf(listed)
-	var written []broker.Partition
-	for _, bounds := range c.client.Bounds(ctx, partitions) {
+	for _, bounds := range c.client.DatedBounds(ctx, partitions) {
 		topic := byName[bounds.Topic]
 		topic.Messages += bounds.End - bounds.Start
 		if bounds.Err != nil {
 			topic.Problem = partitionError(bounds.Partition, bounds.Err).Error()
-		} else if bounds.End > bounds.Start {
-			written = append(written, bounds.Partition)
-		}
-	}
-	for i, newest := range c.client.NewestTimestamps(ctx, written) {
-		if topic := byName[written[i].Topic]; newest > 0 {
-			topic.LastWrite = units.Later(topic.LastWrite, time.UnixMilli(newest))
+		} else if bounds.End > bounds.Start && bounds.Newest > 0 {
+			topic.LastWrite = units.Later(topic.LastWrite, time.UnixMilli(bounds.Newest))
 		}
 	}
 	for partition, size := range c.client.Sizes(ctx, partitions) {

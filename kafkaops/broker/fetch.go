@@ -47,6 +47,8 @@ type FetchReply struct {
 	Partitions []Fetched
 	Size       int
 	Throttle   time.Duration // how long the broker's quota asks us to pause
+	Transfer   time.Duration // from its first byte to its last
+	began      time.Time
 	buffer     *[]byte
 }
 
@@ -60,6 +62,7 @@ func (c *Client) Fetch(ctx context.Context, leader int32, request FetchRequest) 
 	if err != nil {
 		return nil, err
 	}
+	reply.Transfer = time.Since(reply.began)
 	response := responses[0].(*kmsg.FetchResponse)
 	if err := Refusal("", response.ErrorCode); err != nil {
 		return nil, err
@@ -115,7 +118,7 @@ func (r FetchRequest) encode() *kmsg.FetchRequest {
 }
 
 func (r *FetchReply) borrow(size int) []byte {
-	r.Size = size
+	r.Size, r.began = size, time.Now()
 	class := bits.Len(uint(size))
 	if class >= len(replyBuffers) {
 		return make([]byte, size)

@@ -22,6 +22,7 @@ type Bounds struct {
 	Start  int64
 	Stable int64 // where the first open transaction begins, or End
 	End    int64 // the high watermark
+	Newest int64 // the greatest timestamp, from DatedBounds; 0 when not known
 	Err    error
 }
 
@@ -30,6 +31,7 @@ type question struct {
 	timestamp func(index int) int64
 	committed bool
 	version   int16
+	optional  bool // a refusal is no failure of the partition
 }
 
 type answer struct{ offset, timestamp int64 }
@@ -38,16 +40,31 @@ func always(timestamp int64) func(int) int64 { return func(int) int64 { return t
 
 // Bounds finds the ends of each partition, in one round trip to each leader.
 func (c *Client) Bounds(ctx context.Context, partitions []Partition) []Bounds {
-	answers, errs := c.listOffsets(ctx, partitions,
-		question{timestamp: always(earliestOffset)},
-		question{timestamp: always(latestOffset), committed: true},
-		question{timestamp: always(latestOffset)})
+	return c.bounds(ctx, partitions)
+}
+
+// DatedBounds is Bounds with Newest, for which the broker reads a batch of each partition.
+func (c *Client) DatedBounds(ctx context.Context, partitions []Partition) []Bounds {
+	if !c.Supports(kmsg.ListOffsets, newestTimestampMin) {
+		return c.bounds(ctx, partitions)
+	}
+	return c.bounds(ctx, partitions, question{timestamp: always(newestTimestamp), version: newestTimestampMin, optional: true})
+}
+
+func (c *Client) bounds(ctx context.Context, partitions []Partition, dated ...question) []Bounds {
+	answers, errs := c.listOffsets(ctx, partitions, append([]question{
+		{timestamp: always(earliestOffset)},
+		{timestamp: always(latestOffset), committed: true},
+		{timestamp: always(latestOffset)}}, dated...)...)
 	bounds := make([]Bounds, len(partitions))
 	for i, partition := range partitions {
 		bounds[i] = Bounds{Partition: partition, Err: errs[i]}
 		if errs[i] == nil {
 			start := answers[0][i].offset
 			bounds[i].Start, bounds[i].Stable, bounds[i].End = start, max(start, answers[1][i].offset), answers[2][i].offset
+		}
+		if errs[i] == nil && len(dated) > 0 {
+			bounds[i].Newest = max(0, answers[3][i].timestamp)
 		}
 	}
 	return bounds
@@ -88,22 +105,6 @@ func (c *Client) Floors(ctx context.Context, seeks []Seek) []int64 {
 		}
 	}
 	return floors
-}
-
-// NewestTimestamps gives each partition's greatest timestamp, or -1 where it is not known.
-func (c *Client) NewestTimestamps(ctx context.Context, partitions []Partition) []int64 {
-	newest := make([]int64, len(partitions))
-	var answers [][]answer
-	var errs []error
-	if c.Supports(kmsg.ListOffsets, newestTimestampMin) {
-		answers, errs = c.listOffsets(ctx, partitions, question{timestamp: always(newestTimestamp), version: newestTimestampMin})
-	}
-	for i := range newest {
-		if newest[i] = -1; answers != nil && errs[i] == nil {
-			newest[i] = answers[0][i].timestamp
-		}
-	}
-	return newest
 }
 
 // listOffsets asks every leader at once, and again for the partitions that
@@ -165,7 +166,7 @@ func (c *Client) askLeader(ctx context.Context, leader int32, partitions []Parti
 				if i, asked := indexOf[Partition{topic.Topic, reply.Partition}]; asked {
 					answers[q][i] = answer{reply.Offset, reply.Timestamp}
 					answered[i]++
-					if reply.ErrorCode != 0 {
+					if reply.ErrorCode != 0 && !questions[q].optional {
 						errs[i] = Refusal(topic.Topic, reply.ErrorCode)
 					}
 				}

@@ -80,7 +80,7 @@ func (s *Scanner[T]) askBackward(lanes []*lane, horizon float64, share int) []as
 		return l.density.frontier
 	}
 	slices.SortStableFunc(lanes, func(a, b *lane) int {
-		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(a.servedIn, b.servedIn))
+		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(a.servedIn, b.servedIn), cmp.Compare(b.Newest, a.Newest))
 	})
 	var asks []ask
 	expected := 0.0

@@ -14,10 +14,12 @@ import (
 
 const (
 	// The budget is the bytes to ask of all leaders at once. It starts small,
-	// for a quick first answer, and grows while replies come fast.
+	// for a quick first answer, and grows to what the link can carry.
 	firstBudget   = 256 << 10
 	largestBudget = 4<<20 - 512<<10
-	briskReply    = time.Second
+	// transferTime is how long a reply should take to come down a slow link.
+	transferTime = 700 * time.Millisecond
+	judgedRounds = 3
 	// smallestRequest keeps requests worthwhile when many leaders share the budget.
 	smallestRequest = 128 << 10
 	sipBytes        = 16 << 10
@@ -64,7 +66,7 @@ func (s *Scanner[T]) allowance() int64 {
 // launch sends a request to each idle leader that has lanes to serve.
 func (s *Scanner[T]) launch() {
 	// A backward scan is often settled by its first replies, so it waits for them to be judged.
-	judging := s.plan.Backward && s.round <= len(s.leaders) && len(s.queue) > 0
+	judging := s.plan.Backward && s.round <= judgedRounds*len(s.leaders) && len(s.queue) > 0
 	if !s.due || judging || s.queued > s.budget+s.budget/2 || s.allowance() <= 0 {
 		return
 	}

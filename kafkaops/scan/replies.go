@@ -117,10 +117,12 @@ func (s *Scanner[T]) pace(o outcome, served bool) {
 	switch {
 	case !served && o.reply.Throttle > 0: // a reply over the quota is dropped, so ask for less
 		s.budget = max(s.budget/2, firstBudget)
-	case served && took < briskReply/4:
-		s.budget = min(4*s.budget, largestBudget)
-	case served && took < briskReply || s.round > 2 && o.reply.Size > s.budget/2 && took < 8*briskReply:
-		s.budget = min(s.budget+s.budget/4, largestBudget)
+	case served:
+		carried := float64(o.reply.Size*len(s.leaders)) * transferTime.Seconds() / o.reply.Transfer.Seconds()
+		if o.reply.Size < smallestRequest/2 { // too small to tell
+			carried = largestBudget
+		}
+		s.budget = max(firstBudget, int(min(float64(8*s.budget), carried, largestBudget)))
 	}
 	pause := o.reply.Throttle
 	if !served && took < o.maxWait/2 {

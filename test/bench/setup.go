@@ -57,7 +57,8 @@ func setUp(ctx context.Context, s settings) (*bench, error) {
 	steps = append(steps, kafkatest.Launcher("start", b.path("kafka"), "--optimize", "--heap", "1g",
 		"--listener", "SECURE:SASL_SSL", "--listener", "DELAYED:PLAINTEXT:"+delayedAddress,
 		"--scram", fmt.Sprintf("SCRAM-SHA-256=[name=%s,password=%s]", user, password),
-		"--set", "sasl.enabled.mechanisms=SCRAM-SHA-256",
+		"--set", "sasl.enabled.mechanisms=SCRAM-SHA-256,PLAIN", "--set", "message.max.bytes=16777216",
+		"--set", fmt.Sprintf("listener.name.secure.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_%s=%q;", user, password),
 		"--set", "listener.name.secure.scram-sha-256.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;",
 		"--set", "ssl.keystore.location="+store, "--set", "ssl.keystore.password="+password))
 	for _, step := range steps {
@@ -102,12 +103,13 @@ func (b *bench) direct() route {
 	return route{[]string{"-b", b.address("PLAINTEXT")}, []string{"-b", b.address("PLAINTEXT")}}
 }
 
+// secure logs kcat in with PLAIN: Kafka 4 refuses the SCRAM of librdkafka before 2.6.1.
 func (b *bench) secure() route {
 	address, ca := b.address("SECURE"), b.path("broker.pem")
 	return route{
 		[]string{"-b", address, "--tls-ca", ca, "--sasl-mechanism", "SCRAM-SHA-256", "--username", user},
 		[]string{"-b", address, "-Xsecurity.protocol=SASL_SSL", "-Xssl.ca.location=" + ca, "-Xssl.endpoint.identification.algorithm=none",
-			"-Xsasl.mechanism=SCRAM-SHA-256", "-Xsasl.username=" + user, "-Xsasl.password=" + password},
+			"-Xsasl.mechanism=PLAIN", "-Xsasl.username=" + user, "-Xsasl.password=" + password},
 	}
 }
 
