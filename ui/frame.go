@@ -59,6 +59,9 @@ func (m *model) dim(lines []string) {
 		return
 	}
 	for i, line := range lines {
+		if m.Showing(m.start) { // pieces of the logo and the menu would stick out
+			line = widget.Spaces(m.width)
+		}
 		lines[i] = m.theme.Border.Paint(widget.Plain(line))
 	}
 }

@@ -27,7 +27,7 @@ type batchOptions struct {
 	command child
 }
 
-func (o batchOptions) commits() bool { return o.request.Group.Name != "" && !o.request.Group.NoCommit }
+func (o batchOptions) commits() bool { return moves(o.request.Group) }
 
 func newBatchCommand(s *session) *cobra.Command {
 	o := batchOptions{request: kafkaops.BatchRequest{Size: 10, Timeout: time.Minute,
@@ -69,7 +69,7 @@ func runBatch(ctx context.Context, s *session, o batchOptions) error {
 		return err
 	}
 	if o.commits() && len(o.command) == 0 && s.outWasClosed() {
-		return errors.New("stdout is closed, so the batch would be committed unseen; to discard messages on purpose, use >/dev/null")
+		return errCommitUnseen
 	}
 	conn, err := s.open(ctx, o.request.Query, &o.output)
 	if err != nil {

@@ -22,7 +22,7 @@ func newDemoCommand(s *session) *cobra.Command {
 		Long: `Open the explorer on a built-in cluster with live traffic. It needs no Kafka and leaves no files.
 
 With no terminal, it prints the history of sensor-data. Every other command takes --demo.`,
-		Args:              noArguments,
+		Args: noArguments, SuggestionsMinimumDistance: 2,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if s.flags.Demo = true; s.interactive() {
@@ -46,7 +46,8 @@ func newDemoServeCommand(s *session) *cobra.Command {
 		Short: "Keep the demo cluster and its registry up for other programs",
 		Long: `Keep the demo cluster and its schema registry up on loopback until interrupted.
 
-It prints their addresses as the variables that ktrawl reads.`,
+It prints their addresses as the variables that ktrawl reads. Any Kafka client can write to its
+topics. Nothing is kept after it ends.`,
 		Example: `  ktrawl demo serve --port 19092 --registry-port 18081
   ktrawl history orders -b 127.0.0.1:19092 --registry http://127.0.0.1:18081`,
 		Args:              noArguments,

@@ -60,6 +60,8 @@ func exitCode(ctx context.Context, err error) int {
 // errReaderGone ends a command quietly when whatever read its stdout has had enough.
 var errReaderGone = errors.New("stdout was closed")
 
+var errCommitUnseen = errors.New("stdout is closed, so messages would be committed unseen; to discard them on purpose, use >/dev/null")
+
 // writeError tells stdout's broken pipe from a broker's.
 func writeError(err error) error {
 	const windowsNoData = syscall.Errno(232)

@@ -20,6 +20,7 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops/filter"
 	"github.com/ktrawl/ktrawl/ui/app"
 	"github.com/ktrawl/ktrawl/ui/format"
+	"github.com/ktrawl/ktrawl/ui/uitest"
 )
 
 // TestProcess covers what only a real process has: signals, descriptors and a shell in front.
@@ -31,6 +32,7 @@ func TestProcess(t *testing.T) {
 	}
 	for name, test := range map[string]func(*testing.T, *fakeKafka){
 		"version": testVersion, "closed stdout": testClosedStdout, "interrupt": testInterrupt, "copied commands": testCopiedCommands,
+		"copied from History": testCopiedFromHistory,
 	} {
 		t.Run(name, func(t *testing.T) {
 			k := startKafka(t)
@@ -89,6 +91,7 @@ func testClosedStdout(t *testing.T, k *fakeKafka) {
 	intoPipe(next, nil).exits(1).says("stdout was closed", "nothing was committed")
 	intoPipe("ktrawl wait one --group g", nil).exits(1).says("stdout was closed")
 	launch(k.sh(next + " >&-")).exits(1).says("stdout is closed")
+	launch(k.sh("ktrawl wait one --group g >&-")).exits(1).says("stdout is closed")
 	k.checkGroup(1)
 	head := func(pipe *os.File) { _, _ = bufio.NewReader(pipe).ReadString('\n') }
 	intoPipe("ktrawl search one --oldest-first", head).exits(0).hides("ktrawl:")
@@ -170,4 +173,26 @@ func testCopiedCommands(t *testing.T, k *fakeKafka) {
 
 	launch(k.sh(app.GroupsCommand(conn, kafkaops.GroupsRequest{Topic: "one"}) + " -o raw")).exits(0).printsOnly("g\n")
 	launch(k.sh(app.TypesCommand(conn, kafkaops.TypesRequest{Query: request.Query}, &history.Coverage, options) + " -o raw")).exits(0).prints("a,b\n")
+}
+
+func testCopiedFromHistory(t *testing.T, k *fakeKafka) {
+	const odd, plain = `{"type":"it's $(odd), *","n":`, `{"type":"plain","n":`
+	k.produceValues(odd+"0}", plain+"1}", odd+"2}", odd+"3}")
+	s := uitest.Start(t, uitest.Setup{Flags: config.Flags{Brokers: k.fake.ListenAddrs()}, Topic: "one"})
+	k.env["KTRAWL_BROKERS"] = closedPort(t)
+	s.WaitFor("Found 2/2")
+	s.Press("/")
+	s.Type("$.n > 0\r")
+	s.WaitFor("(3 msgs)")
+	s.Press("f")
+	k.produceValues(odd + "4}")
+	s.WaitFor("1 new")
+	s.Press("f", "y", "c")
+	everyType := s.Copied()
+	s.Press("enter", "y", "c")
+	oneType := s.Copied()
+	k.produceValues(odd+"5}", `{"type":"later","n":6}`)
+	shown := odd + "4}\n" + odd + "3}\n" + odd + "2}\n"
+	launch(k.sh(everyType + " -o raw")).exits(0).printsOnly(shown + plain + "1}\n")
+	launch(k.sh(oneType + " -o raw")).exits(0).printsOnly(shown)
 }

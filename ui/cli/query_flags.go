@@ -116,3 +116,6 @@ func checkGroup(group kafkaops.GroupOptions) error {
 	}
 	return nil
 }
+
+// moves reports whether reading commits to a group.
+func moves(group kafkaops.GroupOptions) bool { return group.Name != "" && !group.NoCommit }

@@ -72,7 +72,7 @@ func topicOrMistype(root *cobra.Command, args []string) error {
 	case len(args) > 1:
 		return usagef("unknown command %q", word)
 	}
-	return nil
+	return strayArgument(args)
 }
 
 func explainFlagError(cmd *cobra.Command, err error) error {
@@ -84,12 +84,39 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && invalid.Unwrap() != nil {
 		return usagef("--%s: %w", invalid.GetFlag().Name, invalid.Unwrap())
 	}
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
-		if meant := similarFlags(cmd, unknown.GetSpecifiedName()); len(meant) > 0 {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		if advice := adviceOnHabit(cmd, unknown.GetSpecifiedName()); advice != "" {
+			return usagef("%w; %s", err, advice)
+		}
+		if meant := similarFlags(cmd, unknown.GetSpecifiedName()); len(meant) > 0 && unknown.GetSpecifiedShortnames() == "" {
 			return usagef("%w; did you mean %s?", err, alternatives(meant))
 		}
 	}
 	return usageError{err}
+}
+
+// adviceOnHabit translates a flag that another Kafka tool, or another command, has.
+func adviceOnHabit(cmd *cobra.Command, name string) string {
+	flags := cmd.Flags()
+	switch name {
+	case "t", "topic":
+		if strings.Contains(cmd.Use, "TOPIC") {
+			return "name the topic with no flag, as in: " + cmd.CommandPath() + " orders"
+		}
+	case "c", "count", "limit", "max", "size", "last", "max-messages":
+		if flags.ShorthandLookup("n") != nil {
+			return "did you mean -n?"
+		}
+	case "J", "json", "format":
+		if flags.Lookup("output") != nil {
+			return "did you mean -o json?"
+		}
+	case "filter", "query":
+		if flags.Lookup("where") != nil {
+			return "did you mean --where or --grep?"
+		}
+	}
+	return ""
 }
 
 // similarFlags borrows cobra's suggestions, which it offers only for commands.

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -62,7 +64,7 @@ func runSearch(ctx context.Context, s *session, o searchOptions) error {
 		return err
 	}
 	if result == nil {
-		return err
+		return adviseOnTerm(err, o.request.Topics)
 	}
 	outcome := format.Count(result.Found, "message")
 	if result.Found > 0 && result.Found == int64(o.request.Limit) {
@@ -70,6 +72,17 @@ func runSearch(ctx context.Context, s *session, o searchOptions) error {
 	}
 	if err == nil && result.Found == 0 {
 		outcome, err = "no message matched", explainedError{errNothingFound}
+		if o.request.From == kafkaops.Latest && result.Coverage.Examined == 0 {
+			s.status.note("--from latest leaves nothing to search: use --since for recent messages, or 'ktrawl tail' for new ones")
+		}
 	}
 	return s.summarize(outcome, o.request.Query, &result.Coverage, err)
+}
+
+// adviseOnTerm helps someone who wrote what to look for after the topic, as grep takes it.
+func adviseOnTerm(err error, topics []string) error {
+	if unknown, ok := errors.AsType[*kafkaops.UnknownTopicError](err); ok && len(unknown.Closest) == 0 && unknown.Name != topics[0] {
+		return fmt.Errorf("%w\nWhat to look for goes after --grep or --key", err)
+	}
+	return err
 }

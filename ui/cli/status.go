@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/units"
 	"github.com/ktrawl/ktrawl/ui/format"
@@ -34,8 +36,25 @@ type status struct {
 // line writes text that is already safe.
 func (s *status) line(text string) { s.aside(func() { fmt.Fprintln(s.w, text) }) }
 
+// parts writes safe text, and on a terminal breaks it at a separator rather than inside a word.
+func (s *status) parts(text string) {
+	var lines strings.Builder
+	used := 0
+	for i, part := range strings.Split(text, separator) {
+		width, between := ansi.StringWidth(part), separator
+		if i == 0 {
+			between = ""
+		} else if s.page.Width > 0 && used+format.Width(separator)+width > s.page.Width {
+			between, used = "\n", 0
+		}
+		lines.WriteString(between + part)
+		used += format.Width(between) + width
+	}
+	s.line(lines.String())
+}
+
 // say writes a line that may quote the cluster.
-func (s *status) say(style table.Style, text string) { s.line(s.page.Paint(style, format.Safe(text))) }
+func (s *status) say(style table.Style, text string) { s.parts(s.page.Paint(style, format.Safe(text))) }
 
 // note says each thing once, though it may come both while reading and in the result.
 func (s *status) note(texts ...string) {

@@ -27,7 +27,7 @@ func (s *session) summarize(outcome string, q kafkaops.Query, c *kafkaops.Covera
 		verdict = page.Paint(table.Warning, format.Safe(report.Gap(c, s.Now())))
 	}
 	reading := separator + strings.Join(report.Reading(q, c, s.Now()), separator) + separator
-	s.status.line(format.Safe(outcome) + page.Paint(table.Faint, reading) + verdict)
+	s.status.parts(format.Safe(outcome) + page.Paint(table.Faint, reading) + verdict)
 	if !c.Complete && c.Reason != "" && (errors.Is(err, kafkaops.ErrDeadline) || errors.Is(err, kafkaops.ErrIncomplete)) {
 		return explainedError{err}
 	}

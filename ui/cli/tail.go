@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -53,8 +55,18 @@ func runTail(ctx context.Context, s *session, o tailOptions) error {
 		return err
 	}
 	defer conn.Close()
-	o.request.Ready = func() { s.status.say(table.Faint, "following "+strings.Join(o.request.Topics, ", ")) }
+	o.request.Ready = func() { s.status.say(table.Faint, followingLine(o.request.Query, s.Now())) }
 	return follow(ctx, s, conn, o.request, newSink(s.printer(o.output), o.request.Query))
+}
+
+// followingLine says when a range will end, since --until alone does not end it.
+func followingLine(q kafkaops.Query, now time.Time) string {
+	line := "following " + strings.Join(q.Topics, ", ")
+	end := q.Until.Add(*cmp.Or(q.Lateness, new(kafkaops.DefaultLateness)))
+	if end.After(now) && end.After(q.Until) {
+		line += " until " + format.Moment(end, now) + ", which is --until plus --lateness"
+	}
+	return line
 }
 
 // follow prints live messages until the request ends.

@@ -57,6 +57,9 @@ func runWait(ctx context.Context, s *session, o waitOptions) error {
 	if err := errors.Join(checkGroup(o.request.Group), o.command.check()); err != nil {
 		return err
 	}
+	if moves(o.request.Group) && s.outWasClosed() {
+		return errCommitUnseen
+	}
 	conn, err := s.open(ctx, o.request.Query, &o.output)
 	if err != nil {
 		return err

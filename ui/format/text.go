@@ -16,6 +16,9 @@ const ellipsis = "…"
 // bytesPerCell is more than the longest joined emoji takes for each of its cells.
 const bytesPerCell = 32
 
+// longestQualifiedName bounds the work of FitName.
+const longestQualifiedName = 256
+
 // Safe returns text as one line that a terminal only draws: control
 // characters, bidi overrides and invalid UTF-8 are escaped.
 func Safe(text string) string {
@@ -63,6 +66,17 @@ func Fit(text string, width int) string {
 		text = head + ellipsis
 	}
 	return displaywidth.TruncateString(Safe(text), width, ellipsis)
+}
+
+// FitName is Fit for a qualified name, such as shop.OrderPaid: it gives up the
+// qualifier first, since that is what such names have in common.
+func FitName(name string, width int) string {
+	for rest, found := name, len(name) <= longestQualifiedName; found && Width(Safe(name)) > width; {
+		if _, rest, found = strings.Cut(rest, "."); found && rest != "" {
+			name = ellipsis + rest
+		}
+	}
+	return Fit(name, width)
 }
 
 // Width is the number of terminal cells that Safe text takes.

@@ -93,3 +93,15 @@ func TestShellWordStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestFitNameGivesUpTheQualifierFirst(t *testing.T) {
+	const name = "com.shop.PaymentDeclined"
+	for width, want := range map[int]string{24: name, 23: "…shop.PaymentDeclined", 16: "…PaymentDeclined", 12: "…PaymentDec…", 0: ""} {
+		if got := format.FitName(name, width); got != want {
+			t.Errorf("width %d: got %q, want %q", width, got, want)
+		}
+	}
+	if got := format.FitName("unqualified.", 6); got != "unqua…" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -108,15 +108,10 @@ func save(env config.Environment, name string, flags config.Flags, replace bool)
 	if err != nil {
 		return nil, err
 	}
-	file, err := config.Load(env)
-	if err != nil {
-		return nil, err
-	}
-	if _, taken := file.Profiles[name]; taken && !replace {
-		return nil, fmt.Errorf("there is a profile called %s already", name)
-	}
-	if err := file.Set(name, profile); err != nil {
-		return nil, err
-	}
-	return file, file.Save()
+	return config.Edit(env, func(file *config.File) error {
+		if _, taken := file.Profiles[name]; taken && !replace {
+			return fmt.Errorf("there is a profile called %s already", name)
+		}
+		return file.Set(name, profile)
+	})
 }

@@ -87,3 +87,34 @@ func TestWrongFlagsEndTheExplorer(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSavingTakesItsTurnWithOtherProcesses(t *testing.T) {
+	s := uitest.Start(t, uitest.Setup{})
+	s.WaitFor("Where to?")
+	s.Press("c")
+	s.Paste(uitest.NewCluster(t, "reached").ListenAddrs()[0])
+	s.Press("up")
+	s.Type("mine")
+	env := config.Environment{Getenv: func(name string) string {
+		return map[string]string{"KTRAWL_CONFIG": filepath.Join(s.Dir, "config.yaml")}[name]
+	}}
+	theirs, _ := config.Flags{Brokers: []string{"theirs.invalid:1"}}.Settings()
+	_, err := config.Edit(env, func(file *config.File) error {
+		s.Press("enter")
+		s.WaitFor("Starting")
+		return file.Set("theirs", theirs)
+	})
+	s.WaitFor("reached")
+	if saved, _ := os.ReadFile(filepath.Join(s.Dir, "config.yaml")); err != nil || !strings.Contains(string(saved), "mine:") || !strings.Contains(string(saved), "theirs:") {
+		t.Errorf("saved, with %v:\n%s", err, saved)
+	}
+}
+
+func TestAFormHidesTheMenu(t *testing.T) {
+	s := uitest.Start(t, uitest.Setup{Width: 80, Height: 24})
+	s.WaitFor("Where to?")
+	s.Press("c")
+	s.WaitUntil("the form alone", func(screen string) bool {
+		return strings.Contains(screen, "Save as") && strings.Count(screen, "╰") == 1
+	})
+}

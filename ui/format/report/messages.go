@@ -29,7 +29,7 @@ type MessageTable struct {
 func (p Printer) MessageTable(withTopic bool) *MessageTable {
 	return &MessageTable{printer: p, withTopic: withTopic, grid: table.Table{Page: p.Page, Columns: []table.Column{
 		{Title: p.timeTitle("TIME"), Whole: true}, {Title: "TOPIC", Sparse: true}, placeColumn(),
-		{Title: "TYPE", Style: table.Accent}, {Title: "KEY"}, {Title: "VALUE", Rest: true}}}}
+		{Title: "TYPE", Style: table.Accent, Qualified: true}, {Title: "KEY"}, {Title: "VALUE", Rest: true}}}}
 }
 
 // Write prints more rows.

@@ -25,6 +25,8 @@ type Column struct {
 	Optional int
 	// Sparse columns are left out when all their cells are empty.
 	Sparse bool
+	// A Qualified column holds names that lose their qualifier before their end.
+	Qualified bool
 	// A Rest column grows only once the others have ample room.
 	Rest bool
 }
@@ -167,11 +169,15 @@ func (t *Table) AppendRow(dst []byte, row []Cell) []byte {
 		if width == 0 {
 			continue
 		}
-		column, spare := t.Columns[i], max(width-row[i].width(), 0)
+		column, cell := t.Columns[i], row[i]
+		if column.Qualified && len(cell) == 1 {
+			cell = Cell{{cell[0].Style, format.FitName(cell[0].Text, width)}}
+		}
+		spare := max(width-cell.width(), 0)
 		if column.Right {
 			padding, spare = padding+spare, 0
 		}
-		dst = t.Page.appendCell(append(dst, bytes.Repeat([]byte{' '}, padding)...), row[i], column.Style, width)
+		dst = t.Page.appendCell(append(dst, bytes.Repeat([]byte{' '}, padding)...), cell, column.Style, width)
 		padding = spare + gap
 	}
 	return append(dst[:start+len(bytes.TrimRight(dst[start:], " "))], '\n')

@@ -1,0 +1,38 @@
+package cli_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ktrawl/ktrawl/ui/format"
+)
+
+func TestSearchExplainsTwoMistakes(t *testing.T) {
+	k := startKafka(t)
+	k.produceValues("ord-17")
+	k.run(1, "search", "one", "ord-17").says(`no topic "ord-17"`, "--grep")
+	k.run(1, "search", "one", "thre").hides("--grep")
+	k.run(3, "search", "one", "--from", "latest").says("leaves nothing to search", "--since")
+}
+
+func TestTailSaysWhyItOutlastsUntil(t *testing.T) {
+	k := startKafka(t)
+	j := k.start("tail", "one", "--until", "1m")
+	j.stderr.await(t, "--until plus --lateness")
+	j.interrupt()
+	j.exits(130)
+	k.run(0, "tail", "one", "--until", "1m", "--lateness", "0").hides("--lateness")
+}
+
+func TestANarrowTerminalKeepsTypesApartAndWordsWhole(t *testing.T) {
+	sh, _ := startDemo(t)
+	sh.errColumns = 40
+	j := sh.terminal(80).run(0, "search", "orders*", "payments", "--key", "ord-48213", "--since", "9h")
+	j.prints("OrderShipped", "PaymentCapt", "PaymentAuth", "PaymentDecl")
+	_, summary, _ := strings.Cut(j.stderr.String(), "7 messages")
+	for line := range strings.SplitSeq(summary, "\n") {
+		if format.Width(line) > sh.errColumns || summary == "" {
+			t.Errorf("the summary does not fit:\n%s", &j.stderr)
+		}
+	}
+}
