@@ -27,6 +27,8 @@ type TailRequest struct {
 	Ready    func()        // the start offsets are fixed
 	Progress func(Progress)
 	Note     func(string) // each note and each partition's trouble, once
+	// Stalled, if set, is told in Note's place when reading is being retried, and when it works again.
+	Stalled func(stalled bool, text string)
 }
 
 // Tail streams messages to the request's Output until ctx ends, the timeout
@@ -47,7 +49,7 @@ func (c *Cluster) Tail(ctx context.Context, request TailRequest) (*Coverage, err
 	}
 	run := startRun(r, r.followPlan(request.MaxWait, limit), request.Progress, request.collectors(0))
 	defer run.Close()
-	notes := noteTeller{tell: request.Note, told: map[string]bool{}}
+	notes := noteTeller{tell: request.Note, stalled: request.Stalled, told: map[string]bool{}}
 	tellNotes(run, &notes)
 	err = run.each(limit.ctx, func(chunk scan.Chunk[harvest[*hits]]) error {
 		if chunk.RoundEnd {
@@ -140,6 +142,7 @@ func (r *reading) resumeAt(span *scan.Range, offset int64) {
 
 type noteTeller struct {
 	tell     func(string)
+	stalled  func(bool, string)
 	told     map[string]bool
 	retrying []string // the troubles told since all was last well
 }
@@ -155,12 +158,20 @@ func (n *noteTeller) tellTroubles(lanes iter.Seq2[int, *scan.Lane], started time
 		lasting := time.Since(units.Later(lane.Answered, started)) > 2*DefaultMaxWait
 		if trouble := lane.Trouble.Error(); lasting && !slices.Contains(n.retrying, trouble) {
 			n.retrying = append(n.retrying, trouble)
-			n.tell("Still retrying: " + trouble)
+			n.tellStalled(true, "Still retrying: "+trouble)
 		}
 	}
 	if well && n.retrying != nil {
 		n.retrying = nil
-		n.tell("Reading again, from where it stopped.")
+		n.tellStalled(false, "Reading again, from where it stopped.")
+	}
+}
+
+func (n *noteTeller) tellStalled(stalled bool, text string) {
+	if n.stalled == nil {
+		n.tell(text)
+	} else {
+		n.stalled(stalled, text)
 	}
 }
 

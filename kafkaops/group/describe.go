@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -85,7 +86,7 @@ func describeClassic(group kmsg.DescribeGroupsResponseGroup) Description {
 		Owners: map[broker.Partition]string{}, Err: broker.Refusal(group.Group, group.ErrorCode)}
 	for _, member := range group.Members {
 		for _, partition := range readAssignment(member.MemberAssignment) {
-			d.Owners[partition] = member.ClientID + member.ClientHost
+			d.Owners[partition] = member.ClientID + "/" + strings.TrimPrefix(member.ClientHost, "/")
 		}
 	}
 	return d
@@ -97,7 +98,7 @@ func describeNewer(group kmsg.ConsumerGroupDescribeResponseGroup) Description {
 	for _, member := range group.Members {
 		for _, topic := range member.Assignment.TopicPartitions {
 			for _, id := range topic.Partitions {
-				d.Owners[broker.Partition{Topic: topic.Topic, ID: id}] = member.ClientID + member.ClientHost
+				d.Owners[broker.Partition{Topic: topic.Topic, ID: id}] = member.ClientID + "/" + strings.TrimPrefix(member.ClientHost, "/")
 			}
 		}
 	}

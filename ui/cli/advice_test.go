@@ -36,3 +36,8 @@ func TestANarrowTerminalKeepsTypesApartAndWordsWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestAMembersNameAndHostAreApart(t *testing.T) {
+	sh, _ := startDemo(t)
+	sh.run(0, "groups", "fulfilment-service").prints(`"member":"fulfilment-service-1/127.0.0.1`)
+}

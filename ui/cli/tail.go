@@ -73,6 +73,7 @@ func followingLine(q kafkaops.Query, now time.Time) string {
 func follow(ctx context.Context, s *session, conn *app.Connection, r kafkaops.TailRequest, out *sink) error {
 	before := out.count
 	r.Output, r.Note = out.output(), func(text string) { s.status.note(text) }
+	r.Stalled = func(_ bool, text string) { s.status.say(table.Warning, text) } // A note is said once, but outages recur.
 	coverage, err := conn.Tail(ctx, r)
 	if err := out.close(coverage != nil); err != nil {
 		return err

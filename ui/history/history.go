@@ -28,6 +28,7 @@ type Screen struct {
 	fellShort bool // the scan ended early, and not because the user stopped it
 	paused    bool
 	follow    bool   // wanted, whether or not it has begun
+	stall     string // why following gets nothing just now
 	trouble   string // the latest note from following
 	err       error
 

@@ -3,9 +3,11 @@ package history_test
 import (
 	"crypto/rand"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -196,4 +198,37 @@ func TestABrokerThatStopsAnsweringIsNotAnEmptyTopic(t *testing.T) {
 	s.Press("s", "up")
 	s.Replace("1\r")
 	s.WaitMatch(`Incomplete: |Cannot read events`)
+}
+
+func TestFollowingIsNotCalledLiveWhileTheBrokerIsAway(t *testing.T) {
+	cluster := seeded(t)
+	s := cluster.Open("events")
+	s.WaitFor("Found 2/2")
+	var away atomic.Bool
+	away.Store(true)
+	cluster.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		cluster.KeepControl()
+		if away.Load() {
+			return nil, io.EOF, true
+		}
+		return nil, nil, false
+	})
+	s.Press("f")
+	if screen := s.WaitFor("Reconnecting", "Still retrying"); strings.Contains(screen, "Live") {
+		t.Errorf("it claims to be live:\n%s", screen)
+	}
+	away.Store(false)
+	cluster.Produce("events", events("common", 30, 31)...)
+	s.WaitFor("Live", "common-30")
+	s.WaitGone("Still retrying")
+}
+
+func TestLongTypeNamesKeepWhatTellsThemApart(t *testing.T) {
+	const prefix = "com.example.fulfilment.warehouse.events.v1."
+	cluster := uitest.NewCluster(t, "events")
+	cluster.Produce("events", append(events(prefix+"ParcelLost", 0, 1), events(prefix+"ParcelSent", 0, 1)...)...)
+	s := uitest.Start(t, uitest.Setup{Flags: cluster.Flags(), Topic: "events", Width: 80, Height: 24})
+	s.WaitMatch(`(?s)ParcelLost +1 +50%.*ParcelSent +1 +50%`)
+	s.Press("4")
+	s.WaitMatch(`(?s)\d  …\S*ParcelSent .*\d  …\S*ParcelLost `)
 }

@@ -114,13 +114,14 @@ func (s *Screen) toggleFollow() tea.Cmd {
 }
 
 func (s *Screen) startFollowing() tea.Cmd {
-	s.err = nil
+	s.err, s.stall = nil, ""
 	after := *s.coverage
 	after.Partitions = slices.Clone(after.Partitions)
 	request := kafkaops.TailRequest{Query: s.request.Query, After: &after}
 	request.From = ""
 	return s.tail.Start(func(ctx context.Context, post app.Post) app.Finish {
 		request.Note = app.Relay(post, s.note)
+		request.Stalled = func(stalled bool, text string) { post(func() { s.setStalled(stalled, text) }) }
 		request.Deliver = func(d kafkaops.Delivery) error {
 			app.PostMessages(ctx, post, d.Messages, s.receive)
 			return nil
@@ -138,6 +139,15 @@ func (s *Screen) note(text string) {
 	s.trouble = text
 	s.env.Toast(app.Partial, text)
 }
+
+func (s *Screen) setStalled(stalled bool, text string) {
+	if s.stall = text; !stalled {
+		s.stall = ""
+		s.env.Toast(app.Done, text)
+	}
+}
+
+func (s *Screen) stalled() bool { return s.stall != "" && s.tail.Running() }
 
 func (s *Screen) receive(messages []*decode.Message) {
 	s.asOf = time.Now()

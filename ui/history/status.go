@@ -26,6 +26,8 @@ func (s *Screen) Status() app.Status {
 			Text: app.Join("Reading", found, read, units.FormatSize(p.BytesFetched))}
 	case s.coverage == nil:
 		return app.Status{Text: "Ready"}
+	case s.stalled():
+		return app.Status{State: app.Partial, Text: app.Join("Reconnecting", "new messages may be missing", "found "+found)}
 	case s.tail.Running():
 		return app.Status{State: app.Live, Text: app.Join("Live", s.dropped(), "found "+found, units.FormatCount(c.arrivals)+" new", s.reach(), s.undecodable())}
 	case !s.coverage.Complete:

@@ -19,7 +19,7 @@ const sideBySideFrom = 120
 func (s *Screen) typeColumns() []widget.Column[*typeRow] {
 	theme := s.env.Theme
 	return []widget.Column[*typeRow]{
-		{Min: 14, Max: 40, Cell: func(r *typeRow) string { return r.name }, Style: func(r *typeRow) themes.Style { return theme.Series(r.name) }},
+		{Min: 14, Max: 40, Qualified: true, Cell: func(r *typeRow) string { return r.name }, Style: func(r *typeRow) themes.Style { return theme.Series(r.name) }},
 		{Right: true, Spare: 3, Cell: func(r *typeRow) string { return fmt.Sprintf("%5s", units.FormatCount(r.Count)) },
 			Style: func(*typeRow) themes.Style { return theme.Muted }},
 		{Right: true, Spare: 1, Cell: func(r *typeRow) string { return widget.Percent(float64(r.Count) / float64(max(s.census.total, 1))) }},
@@ -105,6 +105,9 @@ func (s *Screen) warnings() []string {
 	var warnings []string
 	if s.err != nil && s.shown != nil {
 		warnings = append(warnings, s.err.Error())
+	}
+	if s.stalled() {
+		warnings = append(warnings, s.stall)
 	}
 	if s.trouble != "" {
 		warnings = append(warnings, s.trouble)

@@ -115,7 +115,7 @@ func (l *MessageList) columns() []messageColumn {
 		columns = append(columns, messageColumn{Title: "TOPIC", Min: 10, Max: 28, Cell: func(m *decode.Message) string { return m.Topic }})
 	}
 	if l.layout.mixed {
-		columns = append(columns, messageColumn{Title: "TYPE", Min: 20, Max: 32,
+		columns = append(columns, messageColumn{Title: "TYPE", Min: 20, Max: 32, Qualified: true,
 			Cell:  func(m *decode.Message) string { return m.Type },
 			Style: func(m *decode.Message) themes.Style { return l.theme.Series(m.Type) }})
 	}

@@ -20,6 +20,8 @@ type Column[R any] struct {
 	Max   int // 0 is 60, or no limit with Grow
 	Right bool
 	Grow  bool // takes the room that is left
+	// A Qualified column holds names that lose their qualifier before their end.
+	Qualified bool
 	// Spare columns are left out when there is no room, the highest first.
 	Spare int
 }
@@ -59,6 +61,9 @@ func (t *Table[R, K]) View(area Rect) []string {
 }
 
 func (c Column[R]) paint(row R, cell string, width int) string {
+	if c.Qualified {
+		cell = format.FitName(cell, width)
+	}
 	switch {
 	case c.Draw != nil:
 		return Pad(c.Draw(row, width), width)

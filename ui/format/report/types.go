@@ -176,7 +176,7 @@ func (c catalogue) tables() []byte {
 		rows[i] = []table.Cell{table.Text(t.Name), table.Text(grouped(t.Count)), table.Text(percent(t.Share)), table.Text(c.ago(seen(t.First))),
 			table.Text(c.ago(seen(t.Last))), table.Text(units.FormatSize(meanSize(t))), table.Text(units.FormatSize(t.MaxSize)), table.Text(c.remarks(t))}
 	}
-	text := c.Page.Append(nil, []table.Column{{Title: "TYPE", Style: table.Accent}, {Title: "COUNT", Right: true}, {Title: "SHARE", Right: true},
+	text := c.Page.Append(nil, []table.Column{{Title: "TYPE", Style: table.Accent, Qualified: true}, {Title: "COUNT", Right: true}, {Title: "SHARE", Right: true},
 		{Title: "FIRST SEEN", Right: true}, {Title: "LAST SEEN", Right: true}, {Title: "MEAN SIZE", Right: true, Optional: 1},
 		{Title: "LARGEST", Right: true, Optional: 1}, {Title: "NOTE", Style: table.Warning, Sparse: true}}, rows)
 	for _, t := range c.result.Types {
