@@ -101,3 +101,10 @@ func TestTabsByClickAndFilteringOnAField(t *testing.T) {
 	s.Press("enter", "enter", "j", "f")
 	s.WaitFor(`$.type == "heartbeat"`, "1 History●", "gw-plant-2")
 }
+
+func TestJumpingPrefersTheShortestPrefix(t *testing.T) {
+	s := uitest.Demo(t)
+	s.WaitFor("Live")
+	s.Type(":ord")
+	s.WaitMatch(`(?s)▸ orders +topic.*orders.dlq +topic`)
+}

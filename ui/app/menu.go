@@ -1,7 +1,9 @@
 package app
 
 import (
+	"math"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/sahilm/fuzzy"
@@ -63,6 +65,12 @@ func Narrow(pattern string, count int, name func(int) string) []int {
 		return indexes
 	}
 	matches := fuzzy.FindFromNoSort(pattern, names{count, name})
+	// The library can score orders.dlq above orders for "ord", so prefixes go first, the shortest first.
+	for i, match := range matches {
+		if len(match.Str) >= len(pattern) && strings.EqualFold(match.Str[:len(pattern)], pattern) {
+			matches[i].Score = math.MaxInt32/2 - len(match.Str)
+		}
+	}
 	slices.SortFunc(matches, func(a, b fuzzy.Match) int {
 		if a.Score != b.Score {
 			return b.Score - a.Score
