@@ -1,8 +1,12 @@
 package cli_test
 
 import (
+	"io"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/ktrawl/ktrawl/ui/format"
 )
@@ -40,4 +44,28 @@ func TestANarrowTerminalKeepsTypesApartAndWordsWhole(t *testing.T) {
 func TestAMembersNameAndHostAreApart(t *testing.T) {
 	sh, _ := startDemo(t)
 	sh.run(0, "groups", "fulfilment-service").prints(`"member":"fulfilment-service-1/127.0.0.1`)
+}
+
+func TestTailTellsOfEveryOutage(t *testing.T) {
+	t.Parallel()
+	k := startKafka(t)
+	var away atomic.Bool
+	k.fake.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		k.fake.KeepControl()
+		if away.Load() {
+			return nil, io.EOF, true
+		}
+		return nil, nil, false
+	})
+	j := k.start("tail", "one", "--max-wait", "100ms")
+	j.stderr.await(t, "following")
+	for range 2 {
+		for _, told := range []string{"Still retrying", "Reading again"} {
+			before := len(j.stderr.String())
+			away.Store(told == "Still retrying")
+			eventually(t, func() bool { return strings.Contains(j.stderr.String()[before:], told) }, j.stderr.String)
+		}
+	}
+	j.interrupt()
+	j.exits(130)
 }

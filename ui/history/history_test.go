@@ -204,6 +204,11 @@ func TestFollowingIsNotCalledLiveWhileTheBrokerIsAway(t *testing.T) {
 	cluster := seeded(t)
 	s := cluster.Open("events")
 	s.WaitFor("Found 2/2")
+	s.Press("4")
+	s.WaitFor("Found 32")
+	s.Press("f")
+	s.WaitFor("Live")
+	s.Press("1")
 	var away atomic.Bool
 	away.Store(true)
 	cluster.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
@@ -217,6 +222,9 @@ func TestFollowingIsNotCalledLiveWhileTheBrokerIsAway(t *testing.T) {
 	if screen := s.WaitFor("Reconnecting", "Still retrying"); strings.Contains(screen, "Live") {
 		t.Errorf("it claims to be live:\n%s", screen)
 	}
+	s.Press("4")
+	s.WaitFor("Reconnecting", "before")
+	s.Press("1")
 	away.Store(false)
 	cluster.Produce("events", events("common", 30, 31)...)
 	s.WaitFor("Live", "common-30")

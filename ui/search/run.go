@@ -100,6 +100,8 @@ func (s *Screen) startFollowing() tea.Cmd {
 		s.list.Stick = widget.Top
 	}
 	return s.tail.Start(func(ctx context.Context, post app.Post) app.Finish {
+		post(func() { s.stalled = false })
+		request.Stalled = func(stalled bool, _ string) { post(func() { s.stalled = stalled }) }
 		request.Note = app.Relay(post, func(note string) { s.trouble = note })
 		request.Deliver = func(d kafkaops.Delivery) error {
 			app.PostMessages(ctx, post, d.Messages, s.receiveNewer)

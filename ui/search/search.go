@@ -37,6 +37,7 @@ type Screen struct {
 	found    int
 	arrived  int
 	follow   bool   // wanted, whether or not it has begun
+	stalled  bool   // following is being retried
 	trouble  string // the latest note from following
 	err      error
 }

@@ -99,6 +99,9 @@ func (s *Screen) Status() app.Status {
 	case s.coverage == nil:
 		return app.Status{Text: "Ready"}
 	case s.follow:
+		if s.stalled {
+			return app.Status{State: app.Partial, Text: app.Join("Reconnecting", "new messages may be missing", found+" before")}
+		}
 		return app.Status{State: app.Live, Text: app.Join("Live", s.trouble, units.FormatCount(int64(s.arrived))+" new", found+" before", dropped, s.reach())}
 	case !s.coverage.Complete:
 		return app.Status{State: app.Partial, Text: app.Join("Found "+found, s.reach(), s.coverage.Reason, dropped, read, app.Remarks(*s.coverage))}
