@@ -47,12 +47,12 @@ func (c *Cluster) Batch(ctx context.Context, request BatchRequest) (*Batch, erro
 	}
 	limit := newDeadline(ctx, request.Timeout)
 	defer limit.stop()
-	r, mark, err := c.prepareWithGroup(limit.ctx, request.Query, request.Group)
+	r, mark, err := c.prepareWithGroup(limit.ctx, request.Query, request.Group, true)
 	if err != nil {
 		return nil, unreached(err)
 	}
 	batch := &Batch{mark: mark, next: group.Offsets{}}
-	if mark == nil {
+	if mark == nil || len(r.ranges) == 0 {
 		return batch, batch.collect(limit.ctx, r, request, limit)
 	}
 	for joined := false; ; joined = true {
@@ -61,7 +61,8 @@ func (c *Cluster) Batch(ctx context.Context, request BatchRequest) (*Batch, erro
 		case errors.Is(err, ErrDeadline) && joined:
 			return batch, nil
 		case errors.Is(err, ErrDeadline):
-			err = fmt.Errorf("%w while joining group %q: Kafka holds a new group's first join for 3 s, so raise --timeout", err, request.Group.Name)
+			err = fmt.Errorf("%w while joining group %q. Kafka holds an empty group's first join for 3 s, "+
+				"and any other until the members have delivered their batches: raise --timeout", err, request.Group.Name)
 			fallthrough
 		case err != nil:
 			batch.Close()
@@ -77,7 +78,7 @@ func (c *Cluster) Batch(ctx context.Context, request BatchRequest) (*Batch, erro
 // join returns the reading's share of the partitions, from their committed
 // offsets, and a context that ends when the group rebalances.
 func (b *bookmark) join(ctx context.Context, r *reading, timing group.Timing) (*reading, context.Context, error) {
-	assigned, generation, err := b.group.Join(ctx, r.topics[0].Name, timing)
+	assigned, generation, err := b.group.Join(ctx, r.subscription(), timing)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -94,20 +95,28 @@ func (b *bookmark) join(ctx context.Context, r *reading, timing group.Timing) (*
 	share := *r
 	share.ranges, share.unchosen, share.notes = nil, nil, slices.Clone(r.notes)
 	for _, bounds := range r.cluster.client.Bounds(ctx, assigned) {
-		isThis := func(span scan.Range) bool { return span.Partition == bounds.Partition }
 		span := scan.Range{Bounds: bounds, From: bounds.Start, To: scan.Endless}
-		if at := slices.IndexFunc(r.ranges, isThis); at >= 0 {
+		if at := slices.IndexFunc(r.ranges, func(pinned scan.Range) bool { return pinned.Partition == bounds.Partition }); at >= 0 {
 			span.To = r.ranges[at].To
 		}
 		if offset, has := saved[bounds.Partition]; has {
 			share.resumeAt(&span, offset)
 			span.Err = nil
 		}
-		if !slices.ContainsFunc(r.unchosen, isThis) {
-			share.ranges = append(share.ranges, span)
-		}
+		share.ranges = append(share.ranges, span)
 	}
 	return &share, generation, context.Cause(ctx)
+}
+
+// subscription keeps the group from giving a member partitions that its query leaves out.
+func (r *reading) subscription() group.Subscription {
+	wanted := group.Subscription{Topic: r.topics[0].Name}
+	if len(r.unchosen) > 0 {
+		for _, span := range r.ranges {
+			wanted.Only = append(wanted.Only, span.ID)
+		}
+	}
+	return wanted
 }
 
 func (b *Batch) collect(ctx context.Context, r *reading, request BatchRequest, limit *deadline) error {

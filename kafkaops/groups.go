@@ -29,7 +29,11 @@ type Group struct {
 	Problem    string // why the figures are partial
 }
 
-// GroupPartition is a group's place in one partition.
+// unknown stands for a figure that could not be had.
+const unknown = -1
+
+// GroupPartition is a group's place in one partition. Committed is -1 where a member has
+// not committed yet, LogStart and End where the log is out of reach, and Lag in both cases.
 type GroupPartition struct {
 	Topic                    string
 	Partition                int32
@@ -47,6 +51,11 @@ func (c *Cluster) Groups(ctx context.Context, request GroupsRequest) ([]Group, e
 	}
 	all := group.Offsets{}
 	for _, d := range described {
+		for partition := range d.Owners {
+			if _, has := d.Offsets[partition]; !has {
+				d.Offsets[partition] = unknown
+			}
+		}
 		maps.DeleteFunc(d.Offsets, func(p broker.Partition, _ int64) bool { return request.Topic != "" && p.Topic != request.Topic })
 		maps.Copy(all, d.Offsets)
 	}
@@ -110,10 +119,13 @@ func measureLag(d group.Description, logs map[broker.Partition]broker.Bounds) Gr
 	for _, partition := range d.Offsets.Partitions() {
 		log, committed := logs[partition], d.Offsets[partition]
 		if log.Err != nil {
-			measured.Problem = partitionError(partition, log.Err).Error()
+			measured.Problem, log.Start, log.End = partitionError(partition, log.Err).Error(), unknown, unknown
 		}
-		lag := max(0, log.End-max(committed, log.Start))
-		measured.Lag += lag
+		lag := int64(unknown)
+		if log.Err == nil && committed != unknown {
+			lag = max(0, log.End-max(committed, log.Start))
+			measured.Lag += lag
+		}
 		measured.Partitions = append(measured.Partitions, GroupPartition{Topic: partition.Topic, Partition: partition.ID,
 			Committed: committed, LogStart: log.Start, End: log.End, Lag: lag, Member: d.Owners[partition]})
 	}

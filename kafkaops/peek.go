@@ -40,14 +40,32 @@ type place struct {
 }
 
 // firstTimestamps adds the timestamp of each range's first record, under the
-// range's start. Without the right to read, it adds none.
+// range's start. It leaves out the topics that the user may not read.
 func (c *Cluster) firstTimestamps(ctx context.Context, ranges []scan.Range, into map[place]int64) error {
+	err := c.sipTimestamps(ctx, ranges, into)
+	if !errors.Is(err, kerr.TopicAuthorizationFailed) {
+		return err
+	}
+	// One refusal ends a whole scan, so each topic gets its own.
+	byTopic := map[string][]scan.Range{}
+	for _, span := range ranges {
+		byTopic[span.Topic] = append(byTopic[span.Topic], span)
+	}
+	for _, spans := range byTopic {
+		if err := c.sipTimestamps(ctx, spans, into); err != nil && !errors.Is(err, kerr.TopicAuthorizationFailed) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Cluster) sipTimestamps(ctx context.Context, ranges []scan.Range, into map[place]int64) error {
 	scanner := scan.Start(c.client, scan.Plan{Ranges: ranges, Sip: true}, func(context.Context) scan.Worker[*int64] { return &firstTimestamp{} })
 	defer scanner.Close()
 	for {
 		chunk, err := scanner.Next(ctx)
 		switch {
-		case errors.Is(err, scan.ErrEnd) || errors.Is(err, kerr.TopicAuthorizationFailed):
+		case errors.Is(err, scan.ErrEnd):
 			return nil
 		case err != nil:
 			return err

@@ -51,10 +51,7 @@ type NearMiss struct {
 func (c *Cluster) Wait(ctx context.Context, request WaitRequest) (*WaitResult, error) {
 	limit := newDeadline(ctx, request.Timeout)
 	defer limit.stop()
-	r, mark, err := c.prepareWithGroup(limit.ctx, request.Query, request.Group)
-	if err == nil {
-		err = mark.checkSaved()
-	}
+	r, mark, err := c.prepareWithGroup(limit.ctx, request.Query, request.Group, false)
 	if err == nil && request.Ready != nil {
 		err = request.Ready(ctx)
 	}

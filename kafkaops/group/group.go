@@ -25,7 +25,8 @@ const patience = 30 * time.Second
 type Group struct {
 	client  *broker.Client
 	name    string
-	members int // as Claim found them
+	members int            // as Claim found them
+	dealt   map[string]int // each topic's partition count, if this member leads its generation
 
 	mutex       sync.Mutex
 	coordinator int32
@@ -56,8 +57,8 @@ func call[R kmsg.Response](ctx context.Context, g *Group, request kmsg.Request, 
 		g.mutex.Lock()
 		g.coordinator = broker.AnyNode
 		g.mutex.Unlock()
-		if err := broker.Sleep(ctx, broker.Backoff(failures)/2); err != nil {
-			return reply, err
+		if cause := broker.Sleep(ctx, broker.Backoff(failures)/2); cause != nil {
+			return reply, fmt.Errorf("%w: %w", cause, err)
 		}
 		_, _ = g.client.Refresh(ctx, []string{}) // the coordinator may be a broker that just came back
 	}
@@ -82,6 +83,21 @@ func (g *Group) Coordinator(ctx context.Context) (int32, error) {
 	defer g.mutex.Unlock()
 	g.coordinator = reply.NodeID
 	return reply.NodeID, nil
+}
+
+// Linger returns a context that ends a while after ctx does, with its cause.
+// It is for requests that would do harm if they were dropped halfway.
+func Linger(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+	lingering, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		if broker.Sleep(lingering, grace) == nil {
+			cancel(context.Cause(ctx))
+		}
+	})
+	return lingering, func() {
+		stop()
+		cancel(nil)
+	}
 }
 
 func (g *Group) identity() (memberID string, generation int32) {
