@@ -34,14 +34,8 @@ func appendEscape(dst []byte, c byte) []byte {
 	switch {
 	case c == '"' || c == '\\':
 		return append(dst, '\\', c)
-	case c == '\n':
-		return append(dst, `\n`...)
-	case c == '\r':
-		return append(dst, `\r`...)
-	case c == '\t':
-		return append(dst, `\t`...)
 	case c < ' ':
-		return hex.AppendEncode(append(dst, `\u00`...), []byte{c})
+		return AppendControl(dst, rune(c))
 	}
 	return utf8.AppendRune(dst, utf8.RuneError)
 }

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/ktrawl/ktrawl/kafkaops/record/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // dumpVersion is the version of the dump format that is written and read.
@@ -22,7 +22,7 @@ type Dumped struct {
 
 // Append appends the line, without its newline.
 func (d *Dumped) Append(dst []byte) []byte {
-	dst = jsontext.AppendString(append(dst, `{"dump":`+dumpVersion+`,"cluster":`...), d.Cluster)
+	dst = jsontext.AppendSafeString(append(dst, `{"dump":`+dumpVersion+`,"cluster":`...), d.Cluster)
 	dst = d.AppendPlace(append(dst, ','))
 	dst = AppendBytes(append(dst, `,"key":`...), d.Key)
 	dst = AppendBytes(append(dst, `,"value":`...), d.Value)
@@ -38,23 +38,23 @@ func (d *Dumped) Append(dst []byte) []byte {
 	}
 	dst = append(dst, ']')
 	if d.KeySchema != "" {
-		dst = jsontext.AppendString(append(dst, `,"keySchemaSha256":`...), d.KeySchema)
+		dst = jsontext.AppendSafeString(append(dst, `,"keySchemaSha256":`...), d.KeySchema)
 	}
 	if d.ValueSchema != "" {
-		dst = jsontext.AppendString(append(dst, `,"valueSchemaSha256":`...), d.ValueSchema)
+		dst = jsontext.AppendSafeString(append(dst, `,"valueSchemaSha256":`...), d.ValueSchema)
 	}
 	return append(dst, '}')
 }
 
 // AppendPlace appends the JSON members topic, partition, offset and timestamp.
 func (r *Record) AppendPlace(dst []byte) []byte {
-	dst = jsontext.AppendString(append(dst, `"topic":`...), r.Topic)
+	dst = jsontext.AppendSafeString(append(dst, `"topic":`...), r.Topic)
 	dst = strconv.AppendInt(append(dst, `,"partition":`...), int64(r.Partition), 10)
-	dst = jsontext.AppendQuoted(append(dst, `,"offset":`...), r.Offset)
+	dst = jsontext.AppendQuotedInt(append(dst, `,"offset":`...), r.Offset)
 	if r.Timestamp == NoTimestamp {
 		return append(dst, `,"timestamp":null`...)
 	}
-	return jsontext.AppendQuoted(append(dst, `,"timestamp":`...), r.Timestamp)
+	return jsontext.AppendQuotedInt(append(dst, `,"timestamp":`...), r.Timestamp)
 }
 
 // AppendBytes appends a header's value, or any part of a dump, as JSON: null,
@@ -65,7 +65,7 @@ func AppendBytes(dst, data []byte) []byte {
 	case data == nil:
 		return append(dst, "null"...)
 	case bytes.IndexByte(data, 0) < 0 && utf8.Valid(data):
-		return jsontext.AppendString(dst, data)
+		return jsontext.AppendSafeString(dst, data)
 	}
-	return jsontext.AppendBase64(dst, data)
+	return append(jsontext.AppendBase64(append(dst, `{"base64":`...), data), '}')
 }

@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 	"github.com/ktrawl/ktrawl/kafkaops/record"
-	"github.com/ktrawl/ktrawl/kafkaops/record/jsontext"
 	"github.com/ktrawl/ktrawl/ui/format"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 	"github.com/ktrawl/ktrawl/kafkaops/record"
-	"github.com/ktrawl/ktrawl/kafkaops/record/jsontext"
 )
 
 // AppendJSON appends one message as a JSON object, with no newline.
@@ -35,19 +35,19 @@ func (o *Options) appendMembers(dst []byte, m *decode.Message, valueMember strin
 	case decode.Null:
 		dst = append(dst, "null"...)
 	case decode.Text:
-		dst = jsontext.AppendString(dst, key.Data)
+		dst = jsontext.AppendSafeString(dst, key.Data)
 	default:
 		dst = appendEncoded(dst, shownPayload(key), `,"keyEncoding":`)
 	}
 	if hasDecoding(&m.DecodedKey) {
 		dst = appendDecoding(dst, &m.DecodedKey, `,"keySchema":`, `,"keyDecodeError":`, `,"keyValidationError":`)
 	}
-	dst = append(jsontext.AppendString(append(dst, `,"messageType":`...), m.Type), valueMember...)
+	dst = append(jsontext.AppendSafeString(append(dst, `,"messageType":`...), m.Type), valueMember...)
 	switch value := &m.DecodedValue; {
 	case value.Kind == decode.Null:
 		dst = append(dst, `null,"tombstone":true`...)
 	case value.Kind == decode.JSON && o.Decoded():
-		dst = jsontext.AppendValue(dst, value.Data)
+		dst = jsontext.AppendSafeValue(dst, value.Data)
 	default:
 		dst = appendEncoded(dst, o.value(m), `,"valueEncoding":`)
 	}
@@ -80,7 +80,7 @@ func appendIfSet(dst []byte, member, text string) []byte {
 	if text == "" {
 		return dst
 	}
-	return jsontext.AppendString(append(dst, member...), text)
+	return jsontext.AppendSafeString(append(dst, member...), text)
 }
 
 // AppendSchema appends the JSON object that identifies a schema.
@@ -89,7 +89,7 @@ func AppendSchema(dst []byte, s *decode.Schema) []byte {
 	if s.ID != 0 {
 		dst = append(strconv.AppendInt(append(dst, `"id":`...), int64(s.ID), 10), ',')
 	}
-	dst = jsontext.AppendString(append(dst, `"format":`...), s.Format)
+	dst = jsontext.AppendSafeString(append(dst, `"format":`...), s.Format)
 	return append(appendIfSet(appendIfSet(dst, `,"name":`, s.Name), `,"guid":`, s.GUID), '}')
 }
 
@@ -107,7 +107,7 @@ func appendHeaders(dst []byte, headers record.Headers) []byte {
 			return appendGroupedHeaders(dst[:start], headers)
 		}
 		names[count] = name
-		dst = append(jsontext.AppendString(append(dst, separator), name), ':')
+		dst = append(jsontext.AppendSafeString(append(dst, separator), name), ':')
 		dst, separator = record.AppendBytes(dst, value), ','
 		count++
 	}
@@ -139,7 +139,7 @@ func appendGroupedHeaders(dst []byte, headers record.Headers) []byte {
 			continue
 		}
 		delete(values, string(name))
-		dst, separator = append(jsontext.AppendString(append(dst, separator), name), ':'), ','
+		dst, separator = append(jsontext.AppendSafeString(append(dst, separator), name), ':'), ','
 		if len(group) == 1 {
 			dst = record.AppendBytes(dst, group[0])
 			continue

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/ktrawl/ktrawl/kafkaops/record/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 const plainInShell = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@="

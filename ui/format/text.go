@@ -7,7 +7,7 @@ import (
 
 	"github.com/clipperhouse/displaywidth"
 
-	"github.com/ktrawl/ktrawl/kafkaops/record/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 	"github.com/ktrawl/ktrawl/kafkaops/units"
 )
 
@@ -47,9 +47,9 @@ func appendSafe[T string | []byte](dst []byte, text T) []byte {
 		}
 		r, size := utf8.DecodeRuneInString(string(text[at:min(at+utf8.UTFMax, len(text))]))
 		if r == utf8.RuneError && size == 1 {
-			dst, copied = jsontext.AppendByte(append(dst, text[copied:at]...), b), at+size
+			dst, copied = jsontext.AppendStrayByte(append(dst, text[copied:at]...), b), at+size
 		} else if jsontext.Control(r) {
-			dst, copied = jsontext.AppendEscape(append(dst, text[copied:at]...), r), at+size
+			dst, copied = jsontext.AppendControl(append(dst, text[copied:at]...), r), at+size
 		}
 		at += size
 	}

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
-	"github.com/ktrawl/ktrawl/kafkaops/record/jsontext"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // The encodings in which a value can be shown.
@@ -86,7 +86,7 @@ func (s shown) appendText(dst []byte) []byte {
 			if b < utf8.RuneSelf {
 				dst = append(dst, b)
 			} else {
-				dst = jsontext.AppendByte(dst, b)
+				dst = jsontext.AppendStrayByte(dst, b)
 			}
 		}
 		return dst
@@ -97,11 +97,11 @@ func (s shown) appendText(dst []byte) []byte {
 func (s shown) appendJSON(dst []byte) []byte {
 	switch {
 	case s.isJSON:
-		return jsontext.AppendValue(dst, s.data)
+		return jsontext.AppendSafeValue(dst, s.data)
 	case s.encoding == "":
-		return jsontext.AppendString(dst, s.data)
+		return jsontext.AppendSafeString(dst, s.data)
 	case s.encoding == ASCII:
-		return appendRewritten(dst, s.appendText, jsontext.AppendString[[]byte])
+		return appendRewritten(dst, s.appendText, jsontext.AppendSafeString[[]byte])
 	}
 	return append(s.appendText(append(dst, '"')), '"')
 }

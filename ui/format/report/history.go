@@ -8,8 +8,8 @@ import (
 
 	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 	"github.com/ktrawl/ktrawl/kafkaops/record"
-	"github.com/ktrawl/ktrawl/kafkaops/record/jsontext"
 	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/format/table"
 )
@@ -75,7 +75,7 @@ func (p Printer) historyJSON(h *kafkaops.History, r kafkaops.HistoryRequest) err
 	element := func(index int) []byte { return append(w.AvailableBuffer(), ","[:min(index, 1)]...) }
 	put([]byte(`{"historicalMessages":{`))
 	for i, t := range h.Types {
-		put(append(jsontext.AppendString(element(i), t.Name), ":["...))
+		put(append(jsontext.AppendSafeString(element(i), t.Name), ":["...))
 		for j, m := range t.Messages {
 			put(p.Options.AppendReported(element(j), m, r.From != kafkaops.Latest))
 		}
@@ -85,7 +85,7 @@ func (p Printer) historyJSON(h *kafkaops.History, r kafkaops.HistoryRequest) err
 	put(fmt.Appendf(nil, `},"summary":{"totalTypes":%d,"totalMessages":%d,"typeDetails":{`, types, messages))
 	for i, t := range h.Types {
 		latest := cmp.Or(optionalDecimal(latestTimestamp(t.Messages)), "null")
-		put(fmt.Appendf(jsontext.AppendString(element(i), t.Name), `:{"count":%d,"latestTimestamp":%s}`, len(t.Messages), latest))
+		put(fmt.Appendf(jsontext.AppendSafeString(element(i), t.Name), `:{"count":%d,"latestTimestamp":%s}`, len(t.Messages), latest))
 	}
 	put(appendJSON([]byte(`}},"request":`), historyRequestJSON{h.Topic, append([]string{}, r.Filter.Types...), r.Max,
 		string(cmp.Or(r.From, kafkaops.Earliest)), h.Coverage.Examined, h.Coverage.Elapsed.Milliseconds()}))

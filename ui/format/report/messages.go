@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 	"github.com/ktrawl/ktrawl/kafkaops/record"
-	"github.com/ktrawl/ktrawl/kafkaops/record/jsontext"
 	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/format/table"
 )
@@ -136,7 +136,7 @@ func (p Printer) appendWholeValue(dst []byte, m *decode.Message) []byte {
 	var indented bytes.Buffer
 	if value := &m.DecodedValue; value.Kind == decode.Null {
 		return append(dst, p.Options.ValueCell(m)...)
-	} else if value.Kind == decode.JSON && p.Options.Decoded() && json.Indent(&indented, jsontext.AppendValue(nil, value.Data), "", "  ") == nil {
+	} else if value.Kind == decode.JSON && p.Options.Decoded() && json.Indent(&indented, jsontext.AppendSafeValue(nil, value.Data), "", "  ") == nil {
 		return append(dst, indented.Bytes()...)
 	}
 	p.Options.Terminal = true

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 	"github.com/ktrawl/ktrawl/kafkaops/record"
-	"github.com/ktrawl/ktrawl/kafkaops/record/jsontext"
 	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/format/table"
 )
@@ -43,7 +43,7 @@ func appendJSON[T any](dst []byte, value T) []byte {
 	if err := encoder.Encode(value); err != nil {
 		panic(err)
 	}
-	return jsontext.AppendValue(dst, bytes.TrimSpace(buffer.Bytes()))
+	return jsontext.AppendSafeValue(dst, bytes.TrimSpace(buffer.Bytes()))
 }
 
 // writeList writes items as one JSON array, or one to a line.

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"sort"
 	"strconv"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 	"github.com/ktrawl/ktrawl/ui/format"
 )
 
@@ -175,29 +175,15 @@ func readable(data []byte) []byte {
 	}
 	plain := make([]byte, 0, len(data))
 	for len(data) > 0 {
-		r, size := escapeAt(data), 6
-		if utf16.IsSurrogate(r) {
-			r, size = utf16.DecodeRune(r, escapeAt(data[size:])), 12
-		}
-		switch {
-		case r >= 0xA0 && r != utf8.RuneError:
+		r, size := jsontext.Unescape(data)
+		if size = max(size, 1); r >= 0xA0 && r != utf8.RuneError {
 			plain = utf8.AppendRune(plain, r)
-		case data[0] == '\\' && len(data) > 1:
-			plain, size = append(plain, data[:2]...), 2
-		default:
-			plain, size = append(plain, data[0]), 1
+		} else {
+			plain = append(plain, data[:size]...)
 		}
 		data = data[size:]
 	}
 	return plain
-}
-
-func escapeAt(data []byte) rune {
-	if len(data) < 6 || data[0] != '\\' || data[1] != 'u' {
-		return 0
-	}
-	code, _ := strconv.ParseUint(string(data[2:6]), 16, 16)
-	return rune(code)
 }
 
 // Owner is the line on which the value that a line belongs to starts.

@@ -1,18 +1,12 @@
-// Package jsontext appends JSON that is also safe to print on a terminal.
 package jsontext
 
 import (
-	"encoding/base64"
 	"encoding/binary"
 	"strconv"
 	"unicode/utf8"
 )
 
-// Each of these repeats one byte, to test eight bytes at a time.
-const (
-	ones  = 0x0101010101010101
-	highs = 0x80 * ones
-)
+// What this file appends is also safe to print on a terminal.
 
 const hexDigits = "0123456789abcdef"
 
@@ -23,8 +17,8 @@ func Control(r rune) bool {
 		0x2028 <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
 }
 
-// AppendEscape appends the JSON escape for a rune for which Control holds.
-func AppendEscape(dst []byte, r rune) []byte {
+// AppendControl appends the JSON escape for a rune for which Control holds.
+func AppendControl(dst []byte, r rune) []byte {
 	switch r {
 	case '\n':
 		return append(dst, `\n`...)
@@ -36,14 +30,14 @@ func AppendEscape(dst []byte, r rune) []byte {
 	return append(dst, '\\', 'u', hexDigits[r>>12&15], hexDigits[r>>8&15], hexDigits[r>>4&15], hexDigits[r&15])
 }
 
-// AppendByte spells a byte that is no character, as \xff.
-func AppendByte(dst []byte, b byte) []byte {
+// AppendStrayByte spells a byte that is no character, as \xff.
+func AppendStrayByte(dst []byte, b byte) []byte {
 	return append(dst, '\\', 'x', hexDigits[b>>4], hexDigits[b&15])
 }
 
-// AppendString appends text as a JSON string. A byte that is not UTF-8 is
-// spelled out as AppendByte does.
-func AppendString[T string | []byte](dst []byte, text T) []byte {
+// AppendSafeString appends text as a JSON string. A byte that is not UTF-8 is
+// spelled out as AppendStrayByte does.
+func AppendSafeString[T string | []byte](dst []byte, text T) []byte {
 	dst = append(dst, '"')
 	for at := 0; at < len(text); at++ {
 		b := text[at]
@@ -57,9 +51,9 @@ func AppendString[T string | []byte](dst []byte, text T) []byte {
 		r, size := utf8.DecodeRuneInString(string(text[at:min(at+utf8.UTFMax, len(text))]))
 		switch {
 		case r == utf8.RuneError && size == 1:
-			dst = AppendByte(append(dst, '\\'), b)
+			dst = AppendStrayByte(append(dst, '\\'), b)
 		case Control(r):
-			dst = AppendEscape(dst, r)
+			dst = AppendControl(dst, r)
 		default:
 			dst = utf8.AppendRune(dst, r)
 		}
@@ -68,14 +62,14 @@ func AppendString[T string | []byte](dst []byte, text T) []byte {
 	return append(dst, '"')
 }
 
-// AppendValue appends valid one-line JSON, escaping the controls that JSON
+// AppendSafeValue appends valid one-line JSON, escaping the controls that JSON
 // lets a string hold raw.
-func AppendValue(dst, json []byte) []byte {
+func AppendSafeValue(dst, json []byte) []byte {
 	copied := 0
 	for at := plainPrefix(json); at < len(json); at += plainPrefix(json[at:]) {
 		r, size := utf8.DecodeRune(json[at:])
 		if size == 1 || Control(r) {
-			dst, copied = AppendEscape(append(dst, json[copied:at]...), r), at+size
+			dst, copied = AppendControl(append(dst, json[copied:at]...), r), at+size
 		}
 		at += size
 	}
@@ -100,15 +94,10 @@ func plainPrefix(data []byte) int {
 // plainWords reports whether the first 16 bytes are all below DEL.
 func plainWords(data []byte) bool {
 	a, b := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[8:])
-	return (a|(a+ones)|b|(b+ones))&highs == 0
+	return (a|(a+eachByte)|b|(b+eachByte))&(0x80*eachByte) == 0
 }
 
-// AppendBase64 appends bytes as {"base64":"..."}.
-func AppendBase64(dst, data []byte) []byte {
-	return append(base64.StdEncoding.AppendEncode(append(dst, `{"base64":"`...), data), `"}`...)
-}
-
-// AppendQuoted appends a 64-bit integer as a string, which no JSON reader rounds.
-func AppendQuoted(dst []byte, n int64) []byte {
+// AppendQuotedInt appends a 64-bit integer as a string, which no JSON reader rounds.
+func AppendQuotedInt(dst []byte, n int64) []byte {
 	return append(strconv.AppendInt(append(dst, '"'), n, 10), '"')
 }
