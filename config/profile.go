@@ -126,13 +126,18 @@ func (p *Profile) anchorPaths(dir string) {
 	}
 }
 
-func anchor(path, dir string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+// ExpandHome reads a leading ~/ as a shell would.
+func ExpandHome(path string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)
 		}
 	}
-	if path == "" || filepath.IsAbs(path) {
+	return path
+}
+
+func anchor(path, dir string) string {
+	if path = ExpandHome(path); path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(dir, path)

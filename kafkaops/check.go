@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/kafkaops/filter"
@@ -56,9 +57,12 @@ func (q Query) checkRange() error {
 	return nil
 }
 
+// ManyTopics reports whether the query can cover more than one topic.
+func (q Query) ManyTopics() bool { return len(q.Topics) > 1 || slices.ContainsFunc(q.Topics, isGlob) }
+
 // checkSingle is for the operations that read one topic.
 func (q Query) checkSingle() error {
-	if len(q.Topics) > 1 || len(q.Topics) == 1 && isGlob(q.Topics[0]) {
+	if q.ManyTopics() {
 		return &RequestError{errors.New("this reads one topic: search and tail take several, or a glob")}
 	}
 	return nil

@@ -10,7 +10,6 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/kafkaops/units"
 	"github.com/ktrawl/ktrawl/ui/format"
-	"github.com/ktrawl/ktrawl/ui/widget"
 )
 
 // largestCopy is about the most that terminals accept; they drop more in silence.
@@ -42,7 +41,7 @@ func CopyMessage(m *decode.Message, options format.Options) []Copyable {
 	if m.DecodedKey.Kind != decode.Null {
 		items = append(items, Copyable{"k", "key", format.KeyCell(m), func() string { return payloadText(m.DecodedKey) }})
 	}
-	return append(items, Copyable{"m", "whole message as JSON", m.Topic + " " + widget.Place(m), func() string { return string(options.AppendJSON(nil, m)) }})
+	return append(items, Copyable{"m", "whole message as JSON", m.Topic + " " + format.Place(m), func() string { return string(options.AppendJSON(nil, m)) }})
 }
 
 func payloadText(p decode.Payload) string {

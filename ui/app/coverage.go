@@ -37,7 +37,7 @@ func Onward(read kafkaops.Coverage, next func(kafkaops.PartitionCoverage) int64)
 func Remarks(coverage kafkaops.Coverage) string {
 	remarks := slices.Clone(coverage.Notes)
 	if coverage.Undecodable > 0 {
-		remarks = append(remarks, Count(coverage.Undecodable, "undecodable message"))
+		remarks = append(remarks, format.Count(coverage.Undecodable, "undecodable message"))
 	}
 	return Join(remarks...)
 }

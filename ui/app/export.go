@@ -13,6 +13,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/ktrawl/ktrawl/config"
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/widget"
@@ -22,7 +23,7 @@ const exportEndings = ".jsonl, .json, .csv, .txt (values only) or .dump (lossles
 
 // Export asks for a file, whose ending chooses the format, and writes the messages to it.
 func (e *Env) Export(messages []*decode.Message, options format.Options) tea.Cmd {
-	what := Count(len(messages), "message")
+	what := format.Count(len(messages), "message")
 	return e.Ask(Prompt{
 		Title: "Export " + what, Hint: exportEndings,
 		Value: messages[0].Topic + time.Now().Format("-20060102-150405") + ".jsonl",
@@ -54,7 +55,7 @@ func (e *Env) Save(path, what string, write func(io.Writer) error) tea.Cmd {
 		e.Writing.Add(1)
 		return e.Background(func(context.Context) Finish {
 			defer e.Writing.Done()
-			err := save(ExpandHome(path), write)
+			err := save(config.ExpandHome(path), write)
 			return func() tea.Cmd {
 				switch {
 				case errors.Is(err, fs.ErrExist):
@@ -70,16 +71,6 @@ func (e *Env) Save(path, what string, write func(io.Writer) error) tea.Cmd {
 		})
 	}
 	return attempt(createFile)
-}
-
-// ExpandHome reads a leading ~/ as a shell would.
-func ExpandHome(path string) string {
-	if rest, found := strings.CutPrefix(path, "~/"); found {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	return path
 }
 
 func createFile(path string, write func(io.Writer) error) error {

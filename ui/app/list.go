@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/ui/keys"
 	"github.com/ktrawl/ktrawl/ui/widget"
@@ -65,10 +66,18 @@ func (e *Env) ClickList(list *widget.MessageList, click tea.MouseClickMsg) tea.C
 	return nil
 }
 
-// PostMessages hands streamed messages to apply on the interface's goroutine,
+// Deliver makes an operation's Output.Deliver out of a function that changes a screen.
+func Deliver(ctx context.Context, post Post, apply func([]*decode.Message)) func(kafkaops.Delivery) error {
+	return func(d kafkaops.Delivery) error {
+		postMessages(ctx, post, d.Messages, apply)
+		return nil
+	}
+}
+
+// postMessages hands streamed messages to apply on the interface's goroutine,
 // a frame's worth at a time. It waits after a heavy part, so that a flood
 // slows the reader down instead of piling up in memory.
-func PostMessages(ctx context.Context, post Post, messages []*decode.Message, apply func([]*decode.Message)) {
+func postMessages(ctx context.Context, post Post, messages []*decode.Message, apply func([]*decode.Message)) {
 	const partRows, heavyBytes = 4000, 256 << 10
 	for part := range slices.Chunk(messages, partRows) {
 		applied := make(chan struct{})
@@ -78,7 +87,7 @@ func PostMessages(ctx context.Context, post Post, messages []*decode.Message, ap
 		})
 		var weight int64
 		for _, m := range part {
-			weight += widget.Weight(m)
+			weight += m.Footprint()
 		}
 		if weight >= heavyBytes {
 			select {

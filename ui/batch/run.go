@@ -13,6 +13,7 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/ui/app"
+	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/widget"
 )
 
@@ -48,10 +49,7 @@ func (s *Screen) start(request kafkaops.BatchRequest) tea.Cmd {
 	s.commitNow = commitNow
 	return s.task.Start(func(ctx context.Context, post app.Post) app.Finish {
 		request.Ready = func() { post(func() { s.phase = collecting }) }
-		request.Deliver = func(d kafkaops.Delivery) error {
-			app.PostMessages(ctx, post, d.Messages, s.receive)
-			return nil
-		}
+		request.Deliver = app.Deliver(ctx, post, s.receive)
 		result := s.collect(ctx, post, request, commitNow)
 		return func() tea.Cmd { return s.finished(result) }
 	})
@@ -96,7 +94,7 @@ func (s *Screen) finished(result outcome) tea.Cmd {
 	s.phase, s.result = over, result
 	s.result.err = app.InFormWords(result.err)
 	if result.committed && s.thenNext {
-		s.env.Toast(app.Done, "Committed "+app.Count(result.Count, "message")+" to group "+s.request.Group.Name)
+		s.env.Toast(app.Done, "Committed "+format.Count(result.Count, "message")+" to group "+s.request.Group.Name)
 		return s.next()
 	}
 	return nil
@@ -141,7 +139,7 @@ func (s *Screen) askCommit(thenNext bool) tea.Cmd {
 		warnings = append(warnings, "The next batch begins where the group is, so this one has to be committed first.")
 	}
 	if s.list.Dropped > 0 {
-		warnings = append(warnings, "The table had no room for "+app.Count(s.list.Dropped, "message")+", which you have not seen and cannot export. The commit passes over those too.")
+		warnings = append(warnings, "The table had no room for "+format.Count(s.list.Dropped, "message")+", which you have not seen and cannot export. The commit passes over those too.")
 	}
 	if spec := s.request.Filter; spec.Where != "" || spec.Grep != "" {
 		warnings = append(warnings, "The commit also passes over the messages before these that the filter left out.")
@@ -149,7 +147,7 @@ func (s *Screen) askCommit(thenNext bool) tea.Cmd {
 	if len(warnings) == 0 {
 		return commit()
 	}
-	question := "Move group " + s.request.Group.Name + " past " + app.Count(s.tally.total, "message") + "?"
+	question := "Move group " + s.request.Group.Name + " past " + format.Count(s.tally.total, "message") + "?"
 	return s.env.Confirm("Commit the batch?", strings.Join(append(warnings, question), "\n\n"), commit)
 }
 

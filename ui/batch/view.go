@@ -198,7 +198,7 @@ func (s *Screen) Status() app.Status {
 		state = groupState
 	}
 	if s.list.Dropped > 0 {
-		parts = append(parts, "dropped "+app.Count(s.list.Dropped, "row"))
+		parts = append(parts, "dropped "+format.Count(s.list.Dropped, "row"))
 	}
 	if err := cmp.Or(s.result.commitErr, s.result.err); err != nil && !s.result.stopped() {
 		parts = append(parts, err.Error())

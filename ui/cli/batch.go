@@ -31,7 +31,7 @@ func (o batchOptions) commits() bool { return moves(o.request.Group) }
 
 func newBatchCommand(s *session) *cobra.Command {
 	o := batchOptions{request: kafkaops.BatchRequest{Size: 10, Timeout: time.Minute,
-		Group: kafkaops.GroupOptions{SessionTimeout: 30 * time.Second, HeartbeatInterval: 3 * time.Second}}}
+		Group: kafkaops.GroupOptions{SessionTimeout: kafkaops.DefaultSessionTimeout, HeartbeatInterval: kafkaops.DefaultHeartbeatInterval}}}
 	cmd := &cobra.Command{
 		Use:   "batch TOPIC [-- COMMAND ARGS]",
 		Short: "Collect exactly N messages, or fewer at the deadline",

@@ -70,7 +70,7 @@ func runGroups(ctx context.Context, s *session, o groupsOptions) error {
 	if err := s.printer(o.output).Groups(groups, next); err != nil {
 		return err
 	}
-	s.status.say(table.Faint, format.Count(int64(len(groups)), "group"))
+	s.status.say(table.Faint, format.Count(len(groups), "group"))
 	for _, g := range groups {
 		err = firstProblem(err, g.Name, g.Problem)
 	}

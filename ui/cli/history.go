@@ -46,7 +46,7 @@ without --types, or when a type is rare, it reads the whole range.`,
 		},
 	}
 	section(cmd, ownSection, func(flags *pflag.FlagSet) {
-		flags.FuncP("max", "n", "`N` messages of each type, up to 100000 (default 10)", parsed(&o.request.Max, between(1, 100_000)))
+		flags.FuncP("max", "n", "`N` messages of each type, up to 100000 (default 10)", parsed(&o.request.Max, between(1, kafkaops.MaxHistory)))
 		flags.BoolVarP(&o.follow, "follow", "f", false, "print the history oldest first, then new messages as they arrive")
 		durationFlag(flags, &o.request.Timeout, "timeout", "print what was found after `DURATION` and exit 124; 0 is never")
 		addMaxWaitFlag(flags, &o.maxWait)

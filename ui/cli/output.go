@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"io"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -82,7 +81,7 @@ type sink struct {
 
 func newSink(p report.Printer, q kafkaops.Query) *sink {
 	if p.Kind == report.Table {
-		return &sink{table: p.MessageTable(len(q.Topics) > 1 || strings.ContainsAny(q.Topics[0], "*?["))}
+		return &sink{table: p.MessageTable(q.ManyTopics())}
 	}
 	stream, err := format.NewStream(p.Out, p.Kind, p.Options)
 	return &sink{stream: stream, encode: stream.Encode, failure: err}

@@ -85,7 +85,7 @@ func runTopics(ctx context.Context, s *session, o topicsOptions) error {
 	if err := s.printer(o.output).Topics(topics); err != nil {
 		return err
 	}
-	summary := format.Count(int64(len(topics)), "topic")
+	summary := format.Count(len(topics), "topic")
 	if hidden := all - len(topics); hidden > 0 {
 		summary += fmt.Sprintf("%s--internal shows %d more", separator, hidden)
 	}

@@ -58,5 +58,5 @@ func runTypes(ctx context.Context, s *session, o typesOptions) error {
 	if err := s.printer(o.output).Types(catalogue, o.request.Query, o.examples); err != nil {
 		return err
 	}
-	return s.summarize(format.Count(int64(len(catalogue.Types)), "type"), o.request.Query, &catalogue.Coverage, err)
+	return s.summarize(format.Count(len(catalogue.Types), "type"), o.request.Query, &catalogue.Coverage, err)
 }

@@ -1,8 +1,6 @@
 package format
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -132,18 +130,12 @@ func (s *Stream) digest(schema *decode.Schema) string {
 	digest, known := s.digests[name]
 	s.digestsMu.RUnlock()
 	if !known {
-		digest = SchemaDigest(schema)
+		digest = decode.Digest(schema.Text)
 		s.digestsMu.Lock()
 		s.digests[name] = digest
 		s.digestsMu.Unlock()
 	}
 	return digest
-}
-
-// SchemaDigest is how a dump identifies a schema: the SHA-256 of its text, in hex.
-func SchemaDigest(schema *decode.Schema) string {
-	sum := sha256.Sum256([]byte(schema.Text))
-	return hex.EncodeToString(sum[:])
 }
 
 // Export writes messages as json, jsonl, csv, raw or dump.

@@ -13,8 +13,8 @@ import (
 
 const ellipsis = "…"
 
-// bytesPerCell is more than the longest joined emoji takes for each of its cells.
-const bytesPerCell = 32
+// BytesPerCell is more than the longest joined emoji takes for each of its cells.
+const BytesPerCell = 32
 
 // longestQualifiedName bounds the work of FitName.
 const longestQualifiedName = 256
@@ -62,7 +62,7 @@ func Fit(text string, width int) string {
 	if width <= 0 {
 		return ""
 	}
-	if head := prefix(text, width*bytesPerCell); len(head) < len(text) {
+	if head := prefix(text, width*BytesPerCell); len(head) < len(text) {
 		text = head + ellipsis
 	}
 	return displaywidth.TruncateString(Safe(text), width, ellipsis)
@@ -77,6 +77,12 @@ func FitName(name string, width int) string {
 		}
 	}
 	return Fit(name, width)
+}
+
+// Clip is as much of the bytes as could show in the width, so that a huge
+// payload is never copied to draw its start.
+func Clip(data []byte, width int) string {
+	return string(data[:min(len(data), (max(width, 0)+1)*BytesPerCell)])
 }
 
 // Width is the number of terminal cells that Safe text takes.
@@ -95,9 +101,9 @@ func prefix[T string | []byte](text T, limit int) T {
 }
 
 // Count writes a number of things: "1 record", "1.2M records".
-func Count(n int64, noun string) string {
+func Count[N int | int64](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return units.FormatCount(n) + " " + noun
+	return units.FormatCount(int64(n)) + " " + noun
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
@@ -146,6 +147,11 @@ func (o Options) ValueCell(m *decode.Message) string {
 		return "base64:" + value.cell()
 	}
 	return value.cell()
+}
+
+// Place is where a message is in its topic, as partition:offset.
+func Place(m *decode.Message) string {
+	return strconv.Itoa(int(m.Partition)) + ":" + strconv.FormatInt(m.Offset, 10)
 }
 
 // KeyCell is the start of a message's key, as Safe text.

@@ -137,7 +137,7 @@ func (s *Screen) recordPanel(area widget.Rect) []string {
 		if p.health >= behind {
 			panel.Tone = p.health.style(theme)
 		}
-		panel.Detail = app.Join(widget.Place(m), m.Type, "key "+format.KeyCell(m), widget.Describe(m))
+		panel.Detail = app.Join(format.Place(m), m.Type, "key "+format.KeyCell(m), widget.Describe(m))
 		panel.Corner = "written " + format.Ago(m.Timestamp, time.Now())
 		return panel.Draw(theme, area, widget.PreviewLines(theme, inner, m))
 	case s.fetch.Running():
@@ -181,7 +181,7 @@ func (s *Screen) Status() app.Status {
 		late++
 	}
 	if late > 0 {
-		return app.Status{State: app.Partial, Text: app.Join(fmt.Sprintf("%d of %s behind", late, app.Count(len(s.all), "group")), asOf)}
+		return app.Status{State: app.Partial, Text: app.Join(fmt.Sprintf("%d of %s behind", late, format.Count(len(s.all), "group")), asOf)}
 	}
-	return app.Status{State: app.Done, Text: app.Join(app.Count(len(s.all), "group"), asOf)}
+	return app.Status{State: app.Done, Text: app.Join(format.Count(len(s.all), "group"), asOf)}
 }

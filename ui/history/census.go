@@ -7,7 +7,6 @@ import (
 
 	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
-	"github.com/ktrawl/ktrawl/ui/widget"
 )
 
 // What following may add to the history before the oldest of it is dropped.
@@ -67,7 +66,7 @@ func newCensus(h *kafkaops.History, perType int) *census {
 
 func weigh(messages []*decode.Message) (bytes int64) {
 	for _, m := range messages {
-		bytes += widget.Weight(m)
+		bytes += m.Footprint()
 	}
 	return bytes
 }
@@ -83,7 +82,7 @@ func (c *census) add(m *decode.Message, now time.Time, onView *typeRow) {
 		c.found++
 	}
 	c.arrivals++
-	c.total, c.kept, c.bytes = c.total+1, c.kept+1, c.bytes+widget.Weight(m)
+	c.total, c.kept, c.bytes = c.total+1, c.kept+1, c.bytes+m.Footprint()
 	row.messages, row.arrival = inOrder(row.messages, m), c.arrivals
 	row.Add(m.Timestamp)
 	if m.Timestamp > 0 {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/ktrawl/ktrawl/kafkaops/units"
-	"github.com/ktrawl/ktrawl/ui/app"
 	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/widget"
 )
@@ -36,7 +35,7 @@ func (s *Screen) facts(row *typeRow, width int) []string {
 	theme, now := s.env.Theme, time.Now()
 	fact := func(label, painted string) string { return widget.Fact(theme, label, 8, painted) }
 	moment := func(ms int64) string { return format.Time(ms, now) + theme.Muted.Paint("  "+format.Ago(ms, now)) }
-	facts := []string{fact("read", app.Count(row.Count, "message"))}
+	facts := []string{fact("read", format.Count(row.Count, "message"))}
 	if row.Last <= 0 {
 		return facts
 	}

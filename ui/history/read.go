@@ -68,11 +68,10 @@ func (s *Screen) finished(err error) tea.Cmd {
 		s.types.Stick = widget.Loose
 	}
 	s.fellShort = errors.Is(err, kafkaops.ErrDeadline) || errors.Is(err, kafkaops.ErrIncomplete)
-	partial := s.fellShort || errors.Is(err, context.Canceled)
 	if s.coverage == nil && errors.Is(err, context.Canceled) {
 		s.coverage = &kafkaops.Coverage{}
 	}
-	if err != nil && (!partial || s.coverage == nil) {
+	if err != nil && (!app.CutShort(err) || s.coverage == nil) {
 		s.err, s.follow = err, false
 	}
 	if s.follow = s.follow && len(s.coverage.Partitions) > 0; s.follow {
@@ -122,10 +121,7 @@ func (s *Screen) startFollowing() tea.Cmd {
 	return s.tail.Start(func(ctx context.Context, post app.Post) app.Finish {
 		request.Note = app.Relay(post, s.note)
 		request.Stalled = func(stalled bool, text string) { post(func() { s.setStalled(stalled, text) }) }
-		request.Deliver = func(d kafkaops.Delivery) error {
-			app.PostMessages(ctx, post, d.Messages, s.receive)
-			return nil
-		}
+		request.Deliver = app.Deliver(ctx, post, s.receive)
 		_, err := s.env.Conn.Tail(ctx, request)
 		return func() tea.Cmd {
 			s.follow, s.err = false, err

@@ -9,6 +9,7 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/themes"
 	"github.com/ktrawl/ktrawl/ui/app"
+	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/widget"
 	"github.com/ktrawl/ktrawl/ui/widget/outline"
 )
@@ -71,10 +72,10 @@ func newDiff(theme *themes.Theme, base, m *decode.Message) *diff {
 	d.Table = widget.NewTable(theme, func(c change) string { return c.name },
 		widget.Column[change]{Cell: func(c change) string { return c.sign }, Style: style(&theme.Warning)},
 		widget.Column[change]{Title: "FIELD", Min: 14, Cell: func(c change) string { return c.name }, Style: style(&theme.Field)},
-		widget.Column[change]{Title: widget.Place(base) + " (marked)", Min: 10, Grow: true, Style: style(&theme.Danger),
-			Cell: func(c change) string { return widget.Clip(c.before, cellWidth) }},
-		widget.Column[change]{Title: widget.Place(m) + " (this)", Min: 10, Grow: true, Style: style(&theme.Success),
-			Cell: func(c change) string { return widget.Clip(c.after, cellWidth) }})
+		widget.Column[change]{Title: format.Place(base) + " (marked)", Min: 10, Grow: true, Style: style(&theme.Danger),
+			Cell: func(c change) string { return format.Clip(c.before, cellWidth) }},
+		widget.Column[change]{Title: format.Place(m) + " (this)", Min: 10, Grow: true, Style: style(&theme.Success),
+			Cell: func(c change) string { return format.Clip(c.after, cellWidth) }})
 	for i, c := range differing {
 		differing[i].before, differing[i].after = trimCommon(c.before, c.after)
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/ktrawl/ktrawl/ui/app"
 	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/keys"
-	"github.com/ktrawl/ktrawl/ui/widget"
 	"github.com/ktrawl/ktrawl/ui/widget/outline"
 )
 
@@ -67,7 +66,7 @@ func (s *Screen) Keys() keys.Table {
 func (s *Screen) mark() {
 	if s.side != diffSide {
 		s.base = s.message
-		s.env.Toast(app.Done, "Marked "+widget.Place(s.message)+". Step to another message, and press d to compare.")
+		s.env.Toast(app.Done, "Marked "+format.Place(s.message)+". Step to another message, and press d to compare.")
 	}
 }
 
@@ -101,7 +100,7 @@ func (s *Screen) copy() tea.Cmd {
 	var items []app.Copyable
 	if doc, onField := s.field(); onField {
 		value := doc.Value(doc.cursor)
-		items = append(items, app.Copyable{Key: "f", Label: "field", Sample: widget.Clip(value, 60), Text: func() string {
+		items = append(items, app.Copyable{Key: "f", Label: "field", Sample: format.Clip(value, 60), Text: func() string {
 			if value[0] == '"' {
 				return gjson.ParseBytes(value).Str
 			}

@@ -89,7 +89,7 @@ func (s *Screen) show(to side) tea.Cmd {
 	})
 }
 
-func small(m *decode.Message) bool { return widget.Weight(m) <= indexedAtOnce }
+func small(m *decode.Message) bool { return m.Footprint() <= indexedAtOnce }
 
 func (s *Screen) turn(step int) func() tea.Cmd {
 	return func() tea.Cmd {

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/ktrawl/ktrawl/ui/app"
+	"github.com/ktrawl/ktrawl/ui/format"
 )
 
 const mostMatches = 10_000
@@ -72,7 +73,7 @@ func (f search) status(doc *document) app.Status {
 	if len(f.lines) == 0 {
 		return app.Status{State: app.Partial, Text: fmt.Sprintf("%q is not here", f.text)}
 	}
-	text := fmt.Sprintf("%q is on %s", f.text, app.Count(len(f.lines), "line"))
+	text := fmt.Sprintf("%q is on %s", f.text, format.Count(len(f.lines), "line"))
 	if at, on := slices.BinarySearch(f.lines, doc.cursor); on {
 		text = fmt.Sprintf("%q: match %d of %d", f.text, at+1, len(f.lines))
 	}

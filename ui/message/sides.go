@@ -162,4 +162,4 @@ func (h *hexPane) View(area widget.Rect) []string {
 	return lines
 }
 
-func fitBytes(data []byte, width int) string { return format.Fit(widget.Clip(data, width), width) }
+func fitBytes(data []byte, width int) string { return format.Fit(format.Clip(data, width), width) }

@@ -42,7 +42,7 @@ func (s *Screen) View(area widget.Rect) []string {
 		panel.Corner = s.pane.Position()
 	}
 	main := panel.Draw(theme, content, body)
-	facts := widget.Panel{Title: widget.Place(s.message), Detail: widget.Describe(s.message)}
+	facts := widget.Panel{Title: format.Place(s.message), Detail: widget.Describe(s.message)}
 	if area.W >= sideBySideFrom {
 		lines := s.facts(factsArea.Inner())
 		top, below := factsArea.CutTop(max(len(lines)+3, factsArea.H/2))
@@ -62,7 +62,7 @@ func newNeighbours(theme *themes.Theme, opened app.OpenMessage) *widget.Table[*d
 	list := widget.NewTable(theme, widget.IDOf,
 		column{Cell: func(m *decode.Message) string { return format.Time(m.Timestamp, time.Now()) }, Style: muted},
 		column{Cell: format.KeyCell, Min: 8, Grow: true},
-		column{Cell: widget.Place, Right: true, Spare: 1, Style: muted})
+		column{Cell: format.Place, Right: true, Spare: 1, Style: muted})
 	list.Headless, list.Idle = true, true
 	list.SetRows(opened.Messages)
 	list.Move(opened.Index)
@@ -157,7 +157,7 @@ func (s *Screen) facts(area widget.Rect) []string {
 // Status implements app.Screen.
 func (s *Screen) Status() app.Status {
 	status := s.progress()
-	status.Crumb = widget.Place(s.message)
+	status.Crumb = format.Place(s.message)
 	return status
 }
 

@@ -27,7 +27,7 @@ func (s *Screen) typeColumns() []widget.Column[*typeRow] {
 		{Right: true, Spare: 2, Style: muted, Cell: func(r *typeRow) string { return units.FormatCount(r.Count) }},
 		{Right: true, Spare: 1, Cell: func(r *typeRow) string { return widget.Percent(r.Share) }},
 		{Min: 8, Max: 40, Grow: true, Spare: 4, Draw: func(r *typeRow, width int) string { return widget.Bar(theme, theme.Series(r.Name), r.Share, width) }},
-		{Right: true, Spare: 3, Style: muted, Cell: func(r *typeRow) string { return app.Count(len(r.fields), "field") }},
+		{Right: true, Spare: 3, Style: muted, Cell: func(r *typeRow) string { return format.Count(len(r.fields), "field") }},
 		{Min: 15, Grow: true, Max: 28, Cell: s.news, Style: func(*typeRow) themes.Style { return theme.Warning.And(theme.Bold) }},
 	}
 }
@@ -115,7 +115,7 @@ func (s *Screen) View(area widget.Rect) []string {
 	if bottom.H < exampleHeight {
 		middle, bottom = rest.CutTop(rest.H)
 	}
-	example := widget.Panel{Title: "Newest", Detail: app.Join(widget.Place(s.shown.Example), widget.Describe(s.shown.Example))}
+	example := widget.Panel{Title: "Newest", Detail: app.Join(format.Place(s.shown.Example), widget.Describe(s.shown.Example))}
 	return slices.Concat(s.typesPanel(top), s.fieldsPanel(middle), example.Draw(theme, bottom, widget.PreviewLines(theme, bottom.Inner(), s.shown.Example)))
 }
 
@@ -147,9 +147,9 @@ func (s *Screen) summary() string {
 		schema = row.Schema.Format + " " + row.Schema.Name
 	}
 	if row.FieldsCut {
-		cut = "only the first " + app.Count(len(row.fields), "field")
+		cut = "only the first " + format.Count(len(row.fields), "field")
 	}
-	return app.Join(cut, app.Count(row.Count, "message"), units.FormatSize(row.MinSize)+" to "+units.FormatSize(row.MaxSize), schema)
+	return app.Join(cut, format.Count(row.Count, "message"), units.FormatSize(row.MinSize)+" to "+units.FormatSize(row.MaxSize), schema)
 }
 
 // story says in words what the chosen field's row shows.
@@ -157,7 +157,7 @@ func (s *Screen) story(area widget.Rect) []string {
 	theme, now := s.env.Theme, time.Now()
 	f, _ := s.fields.Current()
 	moment := func(ms int64) string { return format.Moment(time.UnixMilli(ms), now) + ", " + format.Ago(ms, now) }
-	presence := fmt.Sprintf("in %s of %s", units.FormatCount(f.Count), app.Count(s.shown.Count, "message"))
+	presence := fmt.Sprintf("in %s of %s", units.FormatCount(f.Count), format.Count(s.shown.Count, "message"))
 	var change string
 	switch {
 	case f.Appeared && f.Vanished:
@@ -202,7 +202,7 @@ func (s *Screen) Status() app.Status {
 		if !coverage.Complete {
 			status.State = app.Partial
 		}
-		status.Text = app.Join("Profiled "+app.Count(s.types.Len(), "type"), app.Reach(coverage), coverage.Reason, read, units.FormatDuration(p.Elapsed), app.Remarks(coverage))
+		status.Text = app.Join("Profiled "+format.Count(s.types.Len(), "type"), app.Reach(coverage), coverage.Reason, read, units.FormatDuration(p.Elapsed), app.Remarks(coverage))
 	}
 	return status
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/ui/app"
+	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/widget"
 )
 
@@ -32,7 +33,7 @@ func Begin(env *app.Env, request app.Resend) tea.Cmd {
 	messages := slices.SortedFunc(slices.Values(request.Messages), func(a, b *decode.Message) int {
 		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition), cmp.Compare(a.Offset, b.Offset))
 	})
-	return parcel{env: env, messages: messages, what: app.Count(len(messages), "message")}.address(homeOf(env, messages[0]))
+	return parcel{env: env, messages: messages, what: format.Count(len(messages), "message")}.address(homeOf(env, messages[0]))
 }
 
 // parcel is messages on their way to a topic.
@@ -72,7 +73,7 @@ func checkTopic(name string) error {
 func (p parcel) confirm(topic string) tea.Cmd {
 	detail := "Keys, values and headers go exactly as they are stored, and each partition's in their order."
 	if m := p.messages[0]; p.edited {
-		detail = "It has your edit as its value, with the key and headers of " + m.Topic + " " + widget.Place(m) + "."
+		detail = "It has your edit as its value, with the key and headers of " + m.Topic + " " + format.Place(m) + "."
 	} else if slices.ContainsFunc(p.messages, func(m *decode.Message) bool { return m.Redacted }) {
 		detail += " That includes the fields that are masked here."
 	}
@@ -115,7 +116,7 @@ func (p parcel) reportPart(topic string, result *kafkaops.SendResult, err error)
 	if p.env.Toast(app.Failed, app.Join(headline, text)); len(unsent) == 0 {
 		return nil
 	}
-	rest := parcel{env: p.env, messages: unsent, what: app.Count(len(unsent), "message")}
+	rest := parcel{env: p.env, messages: unsent, what: format.Count(len(unsent), "message")}
 	return p.env.Confirm(headline, text+"\n\nTry those that were not sent again?", func() tea.Cmd { return rest.confirm(topic) })
 }
 
@@ -127,7 +128,7 @@ func places(label string, messages []*decode.Message) string {
 	}
 	var list []string
 	for _, m := range messages[:min(len(messages), named)] {
-		list = append(list, widget.Place(m))
+		list = append(list, format.Place(m))
 	}
 	if len(messages) > named {
 		list = append(list, "…")

@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -30,13 +29,10 @@ func (s *Screen) search(limit int) tea.Cmd {
 	s.follow = s.follow && request.Until.IsZero()
 	s.list.Reset()
 	s.list.Stick = widget.Loose
-	s.list.ShowTopic = len(request.Topics) > 1 || strings.ContainsAny(request.Topics[0], "*?[")
+	s.list.ShowTopic = request.ManyTopics()
 	return s.scan.Start(func(ctx context.Context, post app.Post) app.Finish {
 		request.Progress = app.Relay(post, func(p kafkaops.Progress) { s.progress = p })
-		request.Deliver = func(d kafkaops.Delivery) error {
-			app.PostMessages(ctx, post, d.Messages, s.receiveOlder)
-			return nil
-		}
+		request.Deliver = app.Deliver(ctx, post, s.receiveOlder)
 		result, err := s.env.Conn.Search(ctx, request)
 		return func() tea.Cmd { return s.finished(result, err) }
 	})
@@ -103,10 +99,7 @@ func (s *Screen) startFollowing() tea.Cmd {
 		post(func() { s.stalled = false })
 		request.Stalled = func(stalled bool, _ string) { post(func() { s.stalled = stalled }) }
 		request.Note = app.Relay(post, func(note string) { s.trouble = note })
-		request.Deliver = func(d kafkaops.Delivery) error {
-			app.PostMessages(ctx, post, d.Messages, s.receiveNewer)
-			return nil
-		}
+		request.Deliver = app.Deliver(ctx, post, s.receiveNewer)
 		reached, err := s.env.Conn.Tail(ctx, request)
 		return func() tea.Cmd { return s.followed(reached, err) }
 	})

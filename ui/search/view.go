@@ -88,7 +88,7 @@ func (s *Screen) Status() app.Status {
 	p, found, dropped := s.progress, units.FormatCount(int64(s.found)), ""
 	read, fraction := app.Scanned(p)
 	if s.list.Dropped > 0 {
-		dropped = "dropped " + app.Count(s.list.Dropped, "older row")
+		dropped = "dropped " + format.Count(s.list.Dropped, "older row")
 	}
 	switch {
 	case s.err != nil:

@@ -68,7 +68,7 @@ func (s *Screen) editConnection() tea.Cmd {
 	return s.env.Edit("Connect to a cluster", "connect", func() tea.Cmd {
 		flags := config.Flags{
 			Brokers: strings.FieldsFunc(f.brokers.Value(), func(r rune) bool { return r == ',' || r == ' ' }),
-			TLS:     f.tls.Value() == "on", TLSCA: app.ExpandHome(f.ca.Value()),
+			TLS:     f.tls.Value() == "on", TLSCA: config.ExpandHome(f.ca.Value()),
 			Username: f.username.Value(), Registry: f.registry.Value(),
 		}
 		if f.login.Value() != noLogin {
@@ -81,7 +81,7 @@ func (s *Screen) editConnection() tea.Cmd {
 func (s *Screen) editImport() tea.Cmd {
 	f := s.imported
 	return s.env.Edit("Import a client file", "connect", func() tea.Cmd {
-		return s.saveAndConnect(config.Flags{ClientConfig: app.ExpandHome(f.file.Value())}, f.name.Value())
+		return s.saveAndConnect(config.Flags{ClientConfig: config.ExpandHome(f.file.Value())}, f.name.Value())
 	}, f.file, f.name)
 }
 

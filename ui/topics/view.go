@@ -101,7 +101,7 @@ func (s *Screen) body(area widget.Rect) []string {
 
 // Status implements app.Screen.
 func (s *Screen) Status() app.Status {
-	text := app.Count(len(s.all)-s.hidden, "topic")
+	text := format.Count(len(s.all)-s.hidden, "topic")
 	if s.filter.Value() != "" {
 		text = fmt.Sprintf("%d of %s", s.table.Len(), text)
 	}

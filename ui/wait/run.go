@@ -12,6 +12,7 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/ui/app"
+	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/keys"
 	"github.com/ktrawl/ktrawl/ui/widget"
 )
@@ -94,11 +95,11 @@ func (s *Screen) settle(m *decode.Message) {
 func (s *Screen) announce(m *decode.Message) tea.Cmd {
 	s.settle(m)
 	if !s.env.Showing(s) || s.form.Focused {
-		s.env.Toast(app.Done, app.Join("The wait has its match", m.Type+" at "+widget.Place(m), "see the Wait tab"))
+		s.env.Toast(app.Done, app.Join("The wait has its match", m.Type+" at "+format.Place(m), "see the Wait tab"))
 		return app.Bell()
 	}
 	s.shown()
-	s.env.Toast(app.Done, app.Join("Matched after "+s.took(), m.Type+" at "+widget.Place(m)))
+	s.env.Toast(app.Done, app.Join("Matched after "+s.took(), m.Type+" at "+format.Place(m)))
 	return tea.Batch(app.Bell(), s.open())
 }
 

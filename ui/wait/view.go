@@ -23,7 +23,7 @@ func (s *Screen) missColumns() []widget.Column[kafkaops.NearMiss] {
 		{Title: "TYPE", Min: 12, Max: 32, Cell: func(m miss) string { return m.Message.Type }, Style: func(m miss) themes.Style { return theme.Series(m.Message.Type) }},
 		{Title: "KEY", Min: 10, Max: 36, Spare: 1, Cell: func(m miss) string { return format.KeyCell(m.Message) }},
 		{Title: "FAILED CONDITION", Min: 24, Grow: true, Cell: func(m miss) string { return "✗ " + withoutFlags(m.Failed) }, Style: func(miss) themes.Style { return theme.Warning }},
-		{Title: "P:OFFSET", Right: true, Spare: 2, Style: muted, Cell: func(m miss) string { return widget.Place(m.Message) }},
+		{Title: "P:OFFSET", Right: true, Spare: 2, Style: muted, Cell: func(m miss) string { return format.Place(m.Message) }},
 	}
 }
 
@@ -129,7 +129,7 @@ func (s *Screen) gauge(area widget.Rect) []string {
 	theme, inner := s.env.Theme, area.Inner()
 	state, headline := s.outcome()
 	tone, sign := app.Tone(theme, state)
-	facts := app.Join(app.Count(s.coverage.Examined, "message")+" examined", s.groupFact())
+	facts := app.Join(format.Count(s.coverage.Examined, "message")+" examined", s.groupFact())
 	if s.match != nil {
 		facts = app.Join(s.groupFact(), s.match.Type, format.Time(s.match.Timestamp, time.Now()))
 	}

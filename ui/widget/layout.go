@@ -115,13 +115,6 @@ func Overlay(lines, box []string, x, y int) {
 	}
 }
 
-// Clip is as much of the bytes as could show in the width, so that a huge
-// payload is never copied to draw its start.
-func Clip(data []byte, width int) string {
-	const longestCluster = 32
-	return string(data[:min(len(data), (max(width, 0)+1)*longestCluster)])
-}
-
 func clamp(value, low, high int) int { return max(min(value, high), low) }
 
 // Plain takes the styles out of painted text.

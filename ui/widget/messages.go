@@ -25,16 +25,6 @@ type MessageID struct {
 // IDOf returns a message's identity.
 func IDOf(m *decode.Message) MessageID { return MessageID{m.Topic, m.Partition, m.Offset} }
 
-// Weight is about how much memory a message holds.
-func Weight(m *decode.Message) int64 {
-	const overhead = 320
-	weight := overhead + m.Size() + len(m.Type)
-	if data := m.DecodedValue.Data; len(data) > 0 && len(m.Value) > 0 && &data[0] != &m.Value[0] {
-		weight += len(data)
-	}
-	return int64(weight)
-}
-
 // MessageList is a table of messages over a preview of the current one.
 // Its columns come from the messages' own fields while they are of one type.
 // Past its limits it drops the oldest rows, and counts them.
@@ -88,14 +78,14 @@ func (l *MessageList) Prepend(messages ...*decode.Message) {
 
 func (l *MessageList) keep(rows, added []*decode.Message) {
 	for _, m := range added {
-		l.bytes += Weight(m)
+		l.bytes += m.Footprint()
 	}
 	all := len(rows)
 	for len(rows) > 1 && (len(rows) > l.MaxRows || l.bytes > l.MaxBytes) {
 		if last := len(rows) - 1; l.NewestFirst {
-			l.bytes, rows = l.bytes-Weight(rows[last]), rows[:last]
+			l.bytes, rows = l.bytes-rows[last].Footprint(), rows[:last]
 		} else {
-			l.bytes, rows = l.bytes-Weight(rows[0]), rows[1:]
+			l.bytes, rows = l.bytes-rows[0].Footprint(), rows[1:]
 		}
 	}
 	if len(rows) < all {

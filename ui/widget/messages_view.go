@@ -131,7 +131,7 @@ func (l *MessageList) columns() []messageColumn {
 		columns = append(columns, messageColumn{Title: "VALUE", Min: 8, Grow: true, Cell: l.Format.ValueCell})
 	}
 	// The preview names the place too, so it gives way to the first few fields.
-	return append(columns, messageColumn{Title: "P:OFFSET", Right: true, Spare: 3, Cell: Place, Style: muted})
+	return append(columns, messageColumn{Title: "P:OFFSET", Right: true, Spare: 3, Cell: format.Place, Style: muted})
 }
 
 func (l *MessageList) fieldColumn(i int, field format.Column) messageColumn {

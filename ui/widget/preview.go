@@ -16,9 +16,6 @@ import (
 // previewBytes is how much of a value a preview looks at.
 const previewBytes = 8 << 10
 
-// Place is where a message is in its topic, as partition:offset.
-func Place(m *decode.Message) string { return fmt.Sprintf("%d:%d", m.Partition, m.Offset) }
-
 // Describe says what a message's value is: "JSON · 212 B".
 func Describe(m *decode.Message) string {
 	value := m.DecodedValue
@@ -53,7 +50,7 @@ func Preview(theme *themes.Theme, area Rect, m *decode.Message) []string {
 	if m == nil {
 		return Panel{}.Draw(theme, area, nil)
 	}
-	return Panel{Title: Place(m), Detail: Describe(m)}.Draw(theme, area, PreviewLines(theme, area.Inner(), m))
+	return Panel{Title: format.Place(m), Detail: Describe(m)}.Draw(theme, area, PreviewLines(theme, area.Inner(), m))
 }
 
 // PreviewLines is the inside of a Preview, for a panel with other labels.
@@ -112,14 +109,14 @@ func HeaderLine(theme *themes.Theme, m *decode.Message, width int) string {
 		if Width(line) >= width {
 			break
 		}
-		line += " " + theme.Muted.Paint(format.Fit(Clip(name, width), width)+"=") + HeaderValue(theme, value, width) + " "
+		line += " " + theme.Muted.Paint(format.Fit(format.Clip(name, width), width)+"=") + HeaderValue(theme, value, width) + " "
 	}
 	return line
 }
 
 // HeaderValue paints the start of a header's value: text, or else hex.
 func HeaderValue(theme *themes.Theme, value []byte, width int) string {
-	start := Clip(value, width)
+	start := format.Clip(value, width)
 	switch {
 	case value == nil:
 		return theme.Literal.Paint("null")

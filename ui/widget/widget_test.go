@@ -100,7 +100,7 @@ func TestListsDropTheOldestAndSaySo(t *testing.T) {
 		t.Errorf("got\n%s", shown)
 	}
 	list.Reset()
-	list.NewestFirst, list.MaxBytes = true, 3*Weight(messages(0, 1)[0])
+	list.NewestFirst, list.MaxBytes = true, 3*messages(0, 1)[0].Footprint()
 	list.Prepend(messages(0, 8)...)
 	if list.Len() != 3 || list.Rows()[0].Offset != 7 || list.Dropped != 5 {
 		t.Errorf("%d rows from %d, %d dropped", list.Len(), list.Rows()[0].Offset, list.Dropped)

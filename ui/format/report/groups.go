@@ -119,7 +119,7 @@ func timeLag(lag time.Duration) table.Cell {
 
 // appendGroup appends a group's partitions, and then the message that has waited longest.
 func (p Printer) appendGroup(dst []byte, g kafkaops.Group, next NextMessages) []byte {
-	dst = p.heading(dst, g.Name, g.State+" · "+format.Count(int64(g.Members), "member")+" · lag "+grouped(g.Lag), g.Problem)
+	dst = p.heading(dst, g.Name, g.State+" · "+format.Count(g.Members, "member")+" · lag "+grouped(g.Lag), g.Problem)
 	if len(g.Partitions) == 0 {
 		return dst
 	}

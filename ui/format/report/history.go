@@ -127,7 +127,7 @@ func (p Printer) typeTable(t kafkaops.TypeHistory) []byte {
 		for _, field := range shown {
 			row = append(row, table.Text(p.cell(field, m)))
 		}
-		rows[i] = append(row, table.Text(problem(m)), table.Text(place(m)))
+		rows[i] = append(row, table.Text(problem(m)), table.Text(format.Place(m)))
 		grid.Measure(rows[i])
 	}
 	text := grid.AppendHeader(p.typeHeading(t, len(fields)-len(shown)+grid.Omitted()))
@@ -155,12 +155,12 @@ func (p Printer) cell(field format.Column, m *decode.Message) string {
 }
 
 func (p Printer) typeHeading(t kafkaops.TypeHistory, omitted int) []byte {
-	detail := format.Count(int64(len(t.Messages)), "message")
+	detail := format.Count(len(t.Messages), "message")
 	if latest := latestTimestamp(t.Messages); latest != record.NoTimestamp {
 		detail += " · newest " + format.Ago(latest, p.Now)
 	}
 	if omitted > 0 {
-		detail += " · " + format.Count(int64(omitted), "more field") + " in -o json"
+		detail += " · " + format.Count(omitted, "more field") + " in -o json"
 	}
 	return p.heading(nil, t.Name, detail, "")
 }

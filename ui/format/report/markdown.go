@@ -44,7 +44,7 @@ func appendMarkdownRow(dst []byte, cells ...string) []byte {
 
 func (c catalogue) markdown() []byte {
 	text := fmt.Appendf(nil, "# Topic %s\n\n%s in %s, as of %s.\n\n", code(c.result.Topic),
-		format.Count(int64(len(c.result.Types)), "type"), format.Count(c.result.Coverage.Examined, "record"), day(c.Now.UnixMilli()))
+		format.Count(len(c.result.Types), "type"), format.Count(c.result.Coverage.Examined, "record"), day(c.Now.UnixMilli()))
 	if bounds := timeRange(c.query, time.Time{}); bounds != "" {
 		text = fmt.Appendf(text, "Only messages %s.\n\n", bounds)
 	}

@@ -59,7 +59,7 @@ func (t *MessageTable) row(m *decode.Message) []table.Cell {
 	if t.withTopic {
 		topic = table.Text(m.Topic)
 	}
-	return []table.Cell{table.Text(format.Time(m.Timestamp, t.printer.Now)), topic, table.Text(place(m)),
+	return []table.Cell{table.Text(format.Time(m.Timestamp, t.printer.Now)), topic, table.Text(format.Place(m)),
 		table.Text(format.Fit(m.Type, longestName)), table.Text(format.KeyCell(m)), t.printer.glance(m)}
 }
 
@@ -87,8 +87,6 @@ func placeColumn() table.Column {
 	return table.Column{Title: "P:OFFSET", Style: table.Faint, Right: true}
 }
 
-func place(m *decode.Message) string { return decimal(m.Partition) + ":" + decimal(m.Offset) }
-
 func problem(m *decode.Message) string {
 	return format.Fit(cmp.Or(m.DecodedValue.DecodeError, m.DecodedKey.DecodeError, m.DecodedValue.Violation, m.DecodedKey.Violation), longestName)
 }
@@ -96,7 +94,7 @@ func problem(m *decode.Message) string {
 // Brief is a message in a few words of safe text.
 func Brief(m *decode.Message) string {
 	const longestKey = 40
-	return place(m) + " " + format.Fit(m.Type, longestKey) + ", key " + format.Fit(format.KeyCell(m), longestKey)
+	return format.Place(m) + " " + format.Fit(m.Type, longestKey) + ", key " + format.Fit(format.KeyCell(m), longestKey)
 }
 
 // Message prints one message whole.
@@ -111,7 +109,7 @@ func (p Printer) Message(m *decode.Message) error {
 }
 
 func (p Printer) appendCard(dst []byte, m *decode.Message) []byte {
-	where := m.Topic + " " + place(m)
+	where := m.Topic + " " + format.Place(m)
 	if m.Timestamp != record.NoTimestamp {
 		where += " · " + format.Time(m.Timestamp, p.Now) + " " + format.Zone(p.Now)
 	}

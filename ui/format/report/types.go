@@ -188,7 +188,7 @@ func (c catalogue) tables() []byte {
 }
 
 func fieldSummary(t kafkaops.TypeProfile, schema func(*decode.Schema) string) string {
-	summary := format.Count(int64(len(t.Fields)), "field")
+	summary := format.Count(len(t.Fields), "field")
 	if t.FieldsCut {
 		summary = "the first " + summary
 	}

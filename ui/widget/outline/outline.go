@@ -152,9 +152,8 @@ func tokenEnd(data []byte, at int) int {
 
 // pieceEnd is where a piece of data[at:end] ends if it is to fit the width once made safe.
 func pieceEnd(data []byte, at, end, width int) int {
-	const longestCluster = 32
 	room := max(width, minPiece)
-	for limit := at + room*longestCluster; at < end && at < limit; {
+	for limit := at + room*format.BytesPerCell; at < end && at < limit; {
 		cells, size := 1, 1
 		if data[at] < ' ' || data[at] > '~' {
 			_, size = utf8.DecodeRune(data[at:end])

@@ -91,8 +91,7 @@ func (p Painter) styleOf(first byte, kind Kind) themes.Style {
 }
 
 func (p Painter) text(style themes.Style, data []byte, width int) string {
-	const longestCluster = 32
-	safe := format.Fit(string(data[:min(len(data), (max(width, 0)+1)*longestCluster)]), width)
+	safe := format.Fit(format.Clip(data, width), width)
 	if p.Found == nil {
 		return style.Paint(safe)
 	}
