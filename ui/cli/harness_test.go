@@ -17,6 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ktrawl/ktrawl/kafkaops/demo"
+	"github.com/ktrawl/ktrawl/test/kafkatest"
 	"github.com/ktrawl/ktrawl/ui/cli"
 )
 
@@ -174,17 +175,8 @@ type fakeKafka struct {
 
 func startKafka(t *testing.T) *fakeKafka {
 	t.Helper()
-	fake, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "one"), kfake.SeedTopics(3, "three"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(fake.Close)
-	client, err := kgo.NewClient(kgo.SeedBrokers(fake.ListenAddrs()...), kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.DefaultProduceTopic("one"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(client.Close)
-	return &fakeKafka{newShell(t, fake.ListenAddrs()...), fake, client}
+	cluster := kafkatest.StartFake(t, kfake.NumBrokers(1), kfake.SeedTopics(1, "one"), kfake.SeedTopics(3, "three"))
+	return &fakeKafka{newShell(t, cluster.Brokers...), cluster.Fake, cluster.Client(t, kgo.DefaultProduceTopic("one"))}
 }
 
 func (k *fakeKafka) produce(records ...*kgo.Record) {

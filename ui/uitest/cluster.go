@@ -7,6 +7,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/ktrawl/ktrawl/config"
+	"github.com/ktrawl/ktrawl/test/kafkatest"
 )
 
 // Cluster is an empty fake cluster, for messages that the demo does not have.
@@ -19,18 +20,9 @@ type Cluster struct {
 // NewCluster starts a cluster whose topics have one partition each.
 func NewCluster(t testing.TB, topics ...string) *Cluster {
 	t.Helper()
-	fake, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, topics...),
+	cluster := kafkatest.StartFake(t, kfake.NumBrokers(1), kfake.SeedTopics(1, topics...),
 		kfake.BrokerConfigs(map[string]string{"message.max.bytes": "16777216"}))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(fake.Close)
-	client, err := kgo.NewClient(kgo.SeedBrokers(fake.ListenAddrs()...), kgo.ProducerBatchMaxBytes(8<<20), kgo.ProducerLinger(0))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(client.Close)
-	return &Cluster{fake, client, t}
+	return &Cluster{cluster.Fake, cluster.Client(t, kgo.ProducerBatchMaxBytes(8<<20)), t}
 }
 
 // Flags reach the cluster.
