@@ -81,13 +81,15 @@ func (s *Screen) For(topic, where string) tea.Cmd {
 	return s.ask(question{text: where, topics: topic})
 }
 
+// submit remembers what was typed. What For is given quotes a message, and must not reach the disk.
 func (s *Screen) submit() tea.Cmd {
-	return s.ask(question{s.text.Value(), s.topics.Value(), s.since.Value(), s.until.Value()})
+	q := question{s.text.Value(), s.topics.Value(), s.since.Value(), s.until.Value()}
+	return tea.Batch(s.env.Remember(q.text), s.ask(q))
 }
 
 func (s *Screen) ask(q question) tea.Cmd {
 	s.asked = q
-	return tea.Batch(s.env.Remember(q.text), s.search(firstLimit))
+	return s.search(firstLimit)
 }
 
 // fillForm puts the question on view into the form, in place of any abandoned edit.

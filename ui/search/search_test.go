@@ -137,6 +137,17 @@ func TestTheViewerSearchesForTheFieldUnderItsCursor(t *testing.T) {
 	s.WaitFor("Message 2 of 6")
 	s.Press("j", "j", "f")
 	s.WaitFor(`/ $.label == "tick-4"`, "Found 1")
+	s.Press("/")
+	s.Replace("typed")
+	s.Press("enter")
+	var saved []byte
+	s.WaitUntil("the history to be saved", func(string) bool {
+		saved, _ = os.ReadFile(filepath.Join(s.Dir, "queries"))
+		return strings.Contains(string(saved), "typed")
+	})
+	if string(saved) != "typed\n" {
+		t.Errorf("a message's field is on disk: %q", saved)
+	}
 }
 
 func TestACopiedCommandReturnsTheRowsOnScreen(t *testing.T) {
