@@ -177,7 +177,6 @@ linters:
             - "!$test"
           allow:
             - github.com/ktrawl/ktrawl/kafkaops/jsontext
-            - github.com/ktrawl/ktrawl/kafkaops/record
           deny: *upward
         config:
           list-mode: lax

@@ -47,13 +47,13 @@ func collectArrivals(r *reading, request HistoryRequest, limit *deadline) (*Hist
 func (a *arrivals) add(lane int, messages []*decode.Message) {
 	for _, message := range messages {
 		key := arrivalKey{lane, message.Type}
-		kept := append(a.kept[key], message)
+		a.kept[key] = append(a.kept[key], message)
 		a.counts[message.Type]++
-		if a.bytes += message.Footprint(); len(kept) > a.request.Max {
+		a.bytes += message.Footprint()
+		if kept := a.kept[key]; len(kept) > a.request.Max {
 			a.bytes -= kept[0].Footprint()
-			kept = kept[1:]
+			a.kept[key] = kept[1:]
 		}
-		a.kept[key] = kept
 	}
 }
 

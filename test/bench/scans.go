@@ -44,10 +44,10 @@ func tenfold(b *bench) error {
 		return err
 	}
 	t := b.table("Ten times the messages")
-	compare := func(name string, ratio float64, make func(jobs) job) {
-		smaller := t.row(name+", "+count(b.messages), make(small))
+	compare := func(name string, ratio float64, jobOf func(jobs) job) {
+		smaller := t.row(name+", "+count(b.messages), jobOf(small))
 		smaller.name = "the smaller"
-		t.row(name+", "+count(larger.messages), make(large), target{smaller, ratio})
+		t.row(name+", "+count(larger.messages), jobOf(large), target{smaller, ratio})
 	}
 	compare("history, common types", 1/1.2, func(j jobs) job { return j.history(10, commonTypes[:3]...) })
 	compare("history, every type", 0, func(j jobs) job { return j.history(10) })

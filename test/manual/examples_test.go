@@ -74,7 +74,8 @@ func runExample(t *testing.T, line string) {
 	}
 	shell := exec.CommandContext(t.Context(), "bash", "-c", prelude+line)
 	shell.Dir = t.TempDir()
-	shell.Env = append(kafkatest.Command(t).Env, "BINARY="+kafkatest.Binary(t), "HOME="+shell.Dir)
+	shell.Env = kafkatest.Command(t).Env
+	shell.Env = append(shell.Env, "BINARY="+kafkatest.Binary(t), "HOME="+shell.Dir)
 	// Completion scripts go to the reader's own folders.
 	if strings.HasPrefix(line, "ktrawl completion") {
 		shell.Args[2], _, _ = strings.Cut(shell.Args[2], " > ")
