@@ -356,6 +356,16 @@ func TestNextMessageStepsOverGaps(t *testing.T) {
 	}
 }
 
+func TestATypeWithoutItsQualifierGetsAHint(t *testing.T) {
+	log := &storedlog.Log{}
+	log.Add(storedlog.Batch{}, typed("shop.OrderPaid", 1))
+	_, cluster := serveLogs(t, log)
+	history, err := cluster.History(t.Context(), kafkaops.HistoryRequest{Query: queryOn("t", "OrderPaid"), Max: 1})
+	if err != nil || !hasNote(history.Coverage, `"shop.OrderPaid"`) {
+		t.Errorf("%+v, %v", history, err)
+	}
+}
+
 func TestATypeInAnotherCaseGetsAHint(t *testing.T) {
 	_, cluster := serveLogs(t, steadyLog(1, 1))
 	history, err := cluster.History(t.Context(), kafkaops.HistoryRequest{Query: queryOn("t", "A"), Max: 1})

@@ -1,6 +1,7 @@
 package kafkaops
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -21,32 +22,33 @@ type missCollector interface {
 	miss(view *decode.View)
 }
 
-// sampled is how many records of each batch's end, at most, are looked at for
-// near misses, and of a worker's first batches, for misspelt types.
 const (
-	missesSampled  = 16
+	// missesSampled is how many records at each batch's end may be near misses.
+	missesSampled = 16
+	// recordsSampled is how many of a worker's first records are checked for a misspelt type.
 	recordsSampled = 2048
+	lookalikesKept = 5
 )
 
 // tally counts what a scan looked at.
 type tally struct {
 	examined, matched, undecodable int64
-	// otherCase holds the types seen that differ from an asked one only in case.
-	otherCase []string
+	// lookalikes holds the types seen that differ from an asked one only in case or by a qualifier.
+	lookalikes []string
 }
 
 func (t *tally) add(more tally) {
 	t.examined += more.examined
 	t.matched += more.matched
 	t.undecodable += more.undecodable
-	for _, name := range more.otherCase {
-		t.sawOtherCase(name)
+	for _, name := range more.lookalikes {
+		t.sawLookalike(name)
 	}
 }
 
-func (t *tally) sawOtherCase(name string) {
-	if !slices.Contains(t.otherCase, name) {
-		t.otherCase = append(t.otherCase, name)
+func (t *tally) sawLookalike(name string) {
+	if len(t.lookalikes) < lookalikesKept && !slices.Contains(t.lookalikes, name) {
+		t.lookalikes = append(t.lookalikes, name)
 	}
 }
 
@@ -100,7 +102,7 @@ func (m *matcher[T]) Visit(body []byte, records []record.Record) {
 			m.misses.miss(m.view)
 			fallthrough
 		case sampling:
-			m.noticeOtherCase()
+			m.noticeLookalike()
 		}
 		if m.view.Undecodable() {
 			m.tally.undecodable++
@@ -116,10 +118,12 @@ func (m *matcher[T]) turnTo(topic string) {
 	m.view = m.views[topic]
 }
 
-func (m *matcher[T]) noticeOtherCase() {
+func (m *matcher[T]) noticeLookalike() {
 	for _, asked := range m.query.Filter.Types {
-		if seen := m.view.Type(); string(seen) != asked && strings.EqualFold(string(seen), asked) {
-			m.tally.sawOtherCase(string(seen))
+		seen := m.view.Type()
+		unqualified := seen[bytes.LastIndexByte(seen, '.')+1:]
+		if string(seen) != asked && (strings.EqualFold(string(seen), asked) || strings.EqualFold(string(unqualified), asked)) {
+			m.tally.sawLookalike(string(seen))
 		}
 	}
 }

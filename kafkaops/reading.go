@@ -28,6 +28,7 @@ type reading struct {
 	ranges    []scan.Range
 	unchosen  []scan.Range // the partitions that the query leaves out, at their default start
 	following bool
+	earlier   tally // what was looked at before the scan, such as for a tail's last messages
 	notes     []string
 }
 

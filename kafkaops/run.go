@@ -29,7 +29,7 @@ func startRun[T any](r *reading, plan scan.Plan, report func(Progress), newColle
 		m.misses, _ = m.collector.(missCollector)
 		return m
 	})
-	return &run[T]{reading: r, Scanner: scanner, scanPlan: plan, report: report}
+	return &run[T]{reading: r, tally: r.earlier, Scanner: scanner, scanPlan: plan, report: report}
 }
 
 // errSettled ends a run whose answer is known.
@@ -112,9 +112,9 @@ func (r *run[T]) coverage() Coverage {
 
 func (r *run[T]) allNotes() []string {
 	notes := slices.Concat(r.notes, r.Notes())
-	for _, seen := range r.tally.otherCase {
+	for _, seen := range r.tally.lookalikes {
 		if !slices.Contains(r.query.Filter.Types, seen) {
-			notes = append(notes, fmt.Sprintf("The topic has the type %q: types are case-sensitive.", seen))
+			notes = append(notes, fmt.Sprintf("The topic has the type %q: types are case-sensitive, and match whole.", seen))
 		}
 	}
 	for _, decoder := range r.decoders {

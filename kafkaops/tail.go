@@ -66,6 +66,7 @@ func (c *Cluster) Tail(ctx context.Context, request TailRequest) (*Coverage, err
 }
 
 func (c *Cluster) prepareTail(ctx context.Context, request TailRequest) (*reading, error) {
+	var earlier tally
 	if request.Last > 0 && request.After == nil {
 		var last []*decode.Message
 		search := SearchRequest{Query: request.Query, Limit: request.Last}
@@ -84,12 +85,13 @@ func (c *Cluster) prepareTail(ctx context.Context, request TailRequest) (*readin
 		if err := request.deliver(last); err != nil {
 			return nil, err
 		}
-		request.After = &result.Coverage
+		request.After, earlier = &result.Coverage, tally{examined: result.Coverage.Examined, matched: result.Found}
 	}
 	r, err := c.prepare(ctx, request.Query, Latest, true)
 	if err != nil {
 		return nil, err
 	}
+	r.earlier = earlier
 	for i := range r.ranges {
 		r.ranges[i].Late = r.joinLate
 	}

@@ -140,6 +140,9 @@ func (c *Client) diagnose(ctx context.Context, named string, err error) error {
 	case ctx.Err() != nil || errors.Is(err, errSilent) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded):
 		failure.Stage, failure.Problem, failure.Final, failure.Err = StageTCP, "it did not answer in time", false, nil
 		failure.Advice = "Check --brokers, and that the broker is healthy and no firewall is in the way."
+		if c.config.TLS != nil {
+			failure.Advice += " A plaintext port may also leave a TLS handshake unanswered."
+		}
 	case errors.Is(err, kafka.SASLAuthenticationFailed):
 		failure.Problem = "it refused the SASL login"
 		failure.Advice = "Check the username, the password or token, and --sasl-mechanism."

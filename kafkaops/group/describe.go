@@ -157,6 +157,9 @@ func surveyNode(ctx context.Context, client *broker.Client, node int32) ([]Descr
 		return nil, fmt.Errorf("reading the groups' offsets: %w", err)
 	}
 	for i := range described {
+		if described[i].State == Dead { // listed, so a share or streams group, which we cannot describe
+			described[i].State = "Unknown"
+		}
 		described[i].Offsets, _ = readOffsets(offsets[i])
 		described[i].Err = cmp.Or(described[i].Err, broker.Refusal(described[i].Name, offsetFetchCode(offsets[i])))
 	}

@@ -67,6 +67,14 @@ func (s *Screen) groupColumns() []widget.Column[*groupRow] {
 	}
 }
 
+// ifKnown hides a figure that is -1, as for a partition with no commit or no leader.
+func ifKnown(figure int64, text string) string {
+	if figure < 0 {
+		return format.Absent
+	}
+	return text
+}
+
 func (s *Screen) partitionColumns() []widget.Column[partitionRow] {
 	theme := s.env.Theme
 	muted := func(partitionRow) themes.Style { return theme.Muted }
@@ -74,13 +82,13 @@ func (s *Screen) partitionColumns() []widget.Column[partitionRow] {
 	columns := []widget.Column[partitionRow]{
 		{Title: "TOPIC", Min: 10, Max: 40, Cell: func(p partitionRow) string { return p.Topic }},
 		{Title: "P", Right: true, Cell: func(p partitionRow) string { return fmt.Sprint(p.Partition) }},
-		{Title: "OFFSET", Right: true, Spare: 1, Cell: func(p partitionRow) string { return fmt.Sprint(p.Committed) }},
-		{Title: "END", Right: true, Spare: 3, Style: muted, Cell: func(p partitionRow) string { return fmt.Sprint(p.End) }},
-		{Title: "LAG", Right: true, Style: figure, Cell: func(p partitionRow) string { return units.FormatCount(p.Lag) }},
+		{Title: "OFFSET", Right: true, Spare: 1, Cell: func(p partitionRow) string { return ifKnown(p.Committed, fmt.Sprint(p.Committed)) }},
+		{Title: "END", Right: true, Spare: 3, Style: muted, Cell: func(p partitionRow) string { return ifKnown(p.End, fmt.Sprint(p.End)) }},
+		{Title: "LAG", Right: true, Style: figure, Cell: func(p partitionRow) string { return ifKnown(p.Lag, units.FormatCount(p.Lag)) }},
 		{Title: "BEHIND BY", Right: true, Style: figure, Cell: func(p partitionRow) string { return timeLag(p.TimeLag) }},
 		{Min: 8, Max: 48, Grow: true, Spare: 2, Draw: func(p partitionRow, width int) string {
 			group, _ := s.groups.Current()
-			return widget.Bar(theme, p.health.style(theme), float64(p.Lag)/float64(max(group.worstLag, 1)), width)
+			return widget.Bar(theme, p.health.style(theme), float64(max(p.Lag, 0))/float64(max(group.worstLag, 1)), width)
 		}},
 		{Title: "MEMBER", Min: 12, Max: 40, Spare: 4, Style: muted, Cell: func(p partitionRow) string { return cmp.Or(p.Member, format.Absent) }},
 	}
@@ -144,6 +152,8 @@ func (s *Screen) recordPanel(area widget.Rect) []string {
 		return panel.Draw(theme, area, widget.Busy(theme, inner, "Fetching the record"))
 	case s.recordErr != nil:
 		return panel.Draw(theme, area, widget.Failure(theme, inner, "Cannot fetch the record", s.recordErr, "Press r to try again."))
+	case p.Lag < 0:
+		return panel.Draw(theme, area, widget.Empty(theme, inner, "The lag is not known", "The group has committed nothing here, or the partition is out of reach."))
 	case p.Lag > 0:
 		return panel.Draw(theme, area, widget.Empty(theme, inner, "No message is waiting", "The lag is transaction markers, or records that are aborted, uncommitted or compacted away."))
 	}

@@ -20,7 +20,7 @@ func (s *Screen) missColumns() []widget.Column[kafkaops.NearMiss] {
 	muted := func(miss) themes.Style { return theme.Muted }
 	return []widget.Column[miss]{
 		{Title: "TIME " + format.Zone(time.Now()), Style: muted, Cell: func(m miss) string { return format.Time(m.Message.Timestamp, time.Now()) }},
-		{Title: "TYPE", Min: 12, Max: 32, Cell: func(m miss) string { return m.Message.Type }, Style: func(m miss) themes.Style { return theme.Series(m.Message.Type) }},
+		{Title: "TYPE", Min: 12, Max: 32, Qualified: true, Cell: func(m miss) string { return m.Message.Type }, Style: func(m miss) themes.Style { return theme.Series(m.Message.Type) }},
 		{Title: "KEY", Min: 10, Max: 36, Spare: 1, Cell: func(m miss) string { return format.KeyCell(m.Message) }},
 		{Title: "FAILED CONDITION", Min: 24, Grow: true, Cell: func(m miss) string { return "✗ " + withoutFlags(m.Failed) }, Style: func(miss) themes.Style { return theme.Warning }},
 		{Title: "P:OFFSET", Right: true, Spare: 2, Style: muted, Cell: func(m miss) string { return format.Place(m.Message) }},
