@@ -171,8 +171,9 @@ func runSend(ctx context.Context, s *session, o *sendOptions) error {
 		verb = "dry run for "
 	}
 	s.status.say(table.Faint, verb+destination)
-	if input.typed {
+	if s.InTerminal && o.file == "" && !input.rereadable {
 		s.status.say(table.Faint, "type one message a line; ctrl+d ends")
+		s.status.stopProgress()
 	}
 	result, err := conn.Send(ctx, r)
 	if result == nil {

@@ -8,8 +8,6 @@ import (
 	"iter"
 	"os"
 
-	"golang.org/x/term"
-
 	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/produce"
 	"github.com/ktrawl/ktrawl/kafkaops/record"
@@ -20,7 +18,6 @@ type sendInput struct {
 	*sendOptions
 	reader     func() io.Reader // from the start, if rereadable
 	rereadable bool
-	typed      bool
 	close      func()
 }
 
@@ -42,7 +39,6 @@ func openSendInput(stdin io.Reader, o *sendOptions) (*sendInput, error) {
 	}
 	info, err := file.Stat()
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		in.typed = term.IsTerminal(int(file.Fd()))
 		return in, nil
 	}
 	// Both readings cover the same bytes, even if the file grows.
