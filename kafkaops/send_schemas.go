@@ -23,7 +23,7 @@ type schemaGuard struct {
 	mode           SchemaIDs
 	cluster, topic string
 	registry       *decode.Registry
-	matches        map[foreignSchema]decode.SchemaMatch
+	matches        map[foreignSchema]decode.SchemaRef
 }
 
 type foreignSchema struct {
@@ -32,7 +32,7 @@ type foreignSchema struct {
 }
 
 func (c *Cluster) newSchemaGuard(r *SendRequest) *schemaGuard {
-	return &schemaGuard{mode: r.SchemaIDs, cluster: c.client.ClusterID(), topic: r.Topic, registry: c.registry, matches: map[foreignSchema]decode.SchemaMatch{}}
+	return &schemaGuard{mode: r.SchemaIDs, cluster: c.client.ClusterID(), topic: r.Topic, registry: c.registry, matches: map[foreignSchema]decode.SchemaRef{}}
 }
 
 // admit checks a record, and rewrites its ids if asked to.
@@ -64,23 +64,23 @@ func (g *schemaGuard) admitPart(ctx context.Context, o *Outgoing, key bool, sche
 		}
 		g.matches[schema] = match
 	}
-	if match.Ref != schema.ref {
-		decode.Reframe(&o.Record, key, match.Ref.ID)
+	if match != schema.ref {
+		decode.Reframe(&o.Record, key, match.ID)
 	}
-	return match.Check(&o.Record, key)
+	return nil
 }
 
-func (g *schemaGuard) find(ctx context.Context, schema foreignSchema) (none decode.SchemaMatch, _ error) {
+func (g *schemaGuard) find(ctx context.Context, schema foreignSchema) (none decode.SchemaRef, _ error) {
 	switch {
 	case schema.digest == "":
 		return none, errors.New("the dump does not say which schema that is: make it again with --registry")
 	case g.registry == nil:
 		return none, errors.New("there is no registry to check it against: set --registry")
 	}
-	match, same, err := g.registry.Match(ctx, schema.ref, schema.digest)
+	digest, err := g.registry.Digest(ctx, schema.ref)
 	switch {
-	case same:
-		return match, nil
+	case digest == schema.digest:
+		return schema.ref, nil
 	case err != nil && !decode.IsNotFound(err):
 		return none, err
 	case g.mode == MapSchemaIDs:

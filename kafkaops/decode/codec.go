@@ -27,8 +27,7 @@ type transcoder interface {
 
 // codec is a compiled schema in one of the three formats.
 type codec struct {
-	schema        Schema // a Name only for JSON; other formats have one for each message
-	hasReferences bool
+	schema Schema // a Name only for JSON; other formats have one for each message
 
 	avro     *avro.Schema
 	protobuf *protobuf.Schema
@@ -37,7 +36,7 @@ type codec struct {
 }
 
 func compile(ref SchemaRef, d *registry.Definition) (c *codec, err error) {
-	c = &codec{schema: Schema{ID: ref.ID, GUID: ref.GUID, Format: d.Format, Text: d.Text}, hasReferences: len(d.References) > 0}
+	c = &codec{schema: Schema{ID: ref.ID, GUID: ref.GUID, Format: d.Format, Text: d.Text, Digest: d.Digest()}}
 	var ordered []string
 	named := map[string]string{}
 	for _, reference := range d.References {

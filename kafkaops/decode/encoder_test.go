@@ -32,21 +32,22 @@ func TestEncoder(t *testing.T) {
 	}
 }
 
-func TestMatchGoesByTextAndDoubtsReferences(t *testing.T) {
+func TestDigestCoversTextAndReferences(t *testing.T) {
 	const top = `["shop.Order"]`
 	f := newFixture(t)
-	f.SeedSchema("top", 1, 10, sr.Schema{Schema: top, References: []sr.SchemaReference{{Name: "shop.Order", Subject: "order", Version: 1}}})
-	if _, same, err := f.client.Match(t.Context(), SchemaRef{ID: payID}, Digest(top)); same || err != nil {
-		t.Errorf("another schema: %v, %v", same, err)
+	f.SeedSchema("other", 1, 12, sr.Schema{Schema: `{"type":"record","name":"shop.Order","fields":[]}`})
+	digests := map[int]string{}
+	for id, subject := range map[int]string{10: "order", 11: "other", 13: "order"} {
+		f.SeedSchema("top", id, id, sr.Schema{Schema: top, References: []sr.SchemaReference{{Name: "shop.Order", Subject: subject, Version: 1}}})
+		var err error
+		if digests[id], err = f.client.Digest(t.Context(), SchemaRef{ID: id}); err != nil {
+			t.Fatal(err)
+		}
 	}
-	match, same, err := f.client.Match(t.Context(), SchemaRef{ID: 10}, Digest(top))
-	if !same || err != nil {
-		t.Fatalf("the same schema: %v, %v", same, err)
+	if digests[10] != digests[13] || digests[10] == digests[11] {
+		t.Errorf("got %v", digests)
 	}
-	if match.Check(valued(framed(10, "\x00\x02\x02\x08PAID")), false) != nil || match.Check(valued(framed(10, "\x00\x02")), false) == nil {
-		t.Error("the check does not follow the references")
-	}
-	if _, _, err := f.client.Match(t.Context(), SchemaRef{ID: 99}, ""); !IsNotFound(err) {
+	if _, err := f.client.Digest(t.Context(), SchemaRef{ID: 99}); !IsNotFound(err) {
 		t.Errorf("an unknown id gave %v", err)
 	}
 }

@@ -30,6 +30,7 @@ type Schema struct {
 	Format string // avro, protobuf or json
 	Name   string // the record's full name
 	Text   string // the definition
+	Digest string // equal across registries for the same definition and references; empty for a local file
 }
 
 // Message is a record with its type and its decoded key and value.

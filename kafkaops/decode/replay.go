@@ -2,70 +2,33 @@ package decode
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 
 	"github.com/ktrawl/ktrawl/kafkaops/record"
 )
 
-// SchemaMatch is a registry's own copy of the schema that a dump names by its digest.
-type SchemaMatch struct {
-	Ref SchemaRef
-	// partial is set when the digest leaves out references, which may then differ.
-	partial *codec
-}
-
-// Digest is how a dump identifies a schema: the SHA-256 of its text, in hex.
-func Digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:])
-}
-
-// Match reports whether the schema at ref has a dump's digest.
-func (r *Registry) Match(ctx context.Context, ref SchemaRef, digest string) (_ SchemaMatch, same bool, _ error) {
+// Digest returns the Schema.Digest of the schema at ref.
+func (r *Registry) Digest(ctx context.Context, ref SchemaRef) (string, error) {
 	c, err := r.codec(ctx, ref)
 	if err != nil {
-		return SchemaMatch{}, false, err
+		return "", err
 	}
-	match := SchemaMatch{Ref: ref}
-	if c.hasReferences && c.json == nil {
-		match.partial = c
-	}
-	return match, Digest(c.schema.Text) == digest, nil
+	return c.schema.Digest, nil
 }
 
-// Find searches every subject, the topic's own first, for the schema with a dump's digest.
-func (r *Registry) Find(ctx context.Context, digest, topic string) (SchemaMatch, error) {
-	ids, err := r.client.Search(ctx, topic+"-", func(text string) bool { return Digest(text) == digest })
+// Find searches every subject, the topic's own first, for the schema with a digest.
+func (r *Registry) Find(ctx context.Context, digest, topic string) (SchemaRef, error) {
+	ids, err := r.client.Search(ctx, topic+"-", digest)
 	switch {
 	case err != nil:
-		return SchemaMatch{}, err
+		return SchemaRef{}, err
 	case len(ids) == 0:
-		return SchemaMatch{}, errors.New("no subject of this registry has the same schema: register it first")
+		return SchemaRef{}, errors.New("no subject of this registry has the same schema: register it first")
 	case len(ids) > 1:
-		return SchemaMatch{}, fmt.Errorf("the ids %v of this registry all have its text, and differ in references or rules", ids)
+		return SchemaRef{}, fmt.Errorf("the ids %v of this registry all have the same schema, and differ in metadata or rules", ids)
 	}
-	match, _, err := r.Match(ctx, SchemaRef{ID: ids[0]}, digest)
-	return match, err
-}
-
-// Check tests what the digest cannot vouch for: that the schema's references fit a key or value.
-func (m SchemaMatch) Check(r *record.Record, key bool) error {
-	if m.partial == nil {
-		return nil
-	}
-	var f frame
-	_, _ = f.read(r, key) // the caller found it framed
-	t, body, err := m.partial.open(&f, nil)
-	if err == nil {
-		err = t.Validate(body)
-	}
-	if err != nil {
-		return fmt.Errorf("schema %v of this registry cannot read it, so their references may differ: %w", m.Ref, err)
-	}
-	return nil
+	return SchemaRef{ID: ids[0]}, nil
 }
 
 // Reframe makes a framed key or value name another id. It leaves the old bytes untouched.

@@ -141,8 +141,10 @@ func TestSameTextWithOtherReferencesIsRefused(t *testing.T) {
 	from, to := source.Topic(t, 1), target.Topic(t, 1)
 	seed(source, orderSchema)
 	source.pipe(`{"order":{"id":5}}`, "send", from, "--subject", "outer").want(0)
-	seed(target, strings.Replace(orderSchema, "long", "string", 1))
+	// The same bytes fit this one, and mean something else.
+	seed(target, strings.Replace(orderSchema, `"id"`, `"cents"`, 1))
 	target.pipe(source.dump(from), "send", to, "--dump").want(1, "line 1", "nothing was written")
+	target.pipe(source.dump(from), "send", to, "--dump", "--schema-ids", "map").want(1, "register it first")
 	seed(target, orderSchema)
 	target.pipe(source.dump(from), "send", to, "--dump").want(0)
 }

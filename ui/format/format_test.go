@@ -160,10 +160,10 @@ func TestExportFrames(t *testing.T) {
 }
 
 func TestDumpNamesItsSource(t *testing.T) {
-	m := order(t)
-	m.DecodedValue.Schema, m.DecodedKey.Schema = &decode.Schema{ID: 7, Text: "abc"}, &decode.Schema{Text: "a local file"}
-	line, err := record.ParseDumped([]byte(exported(t, format.Dump, format.Options{ClusterID: "c1", Encoding: format.Hex}, m)))
 	const abc = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
+	m := order(t)
+	m.DecodedValue.Schema, m.DecodedKey.Schema = &decode.Schema{ID: 7, Text: "abc", Digest: abc}, &decode.Schema{Text: "a local file"}
+	line, err := record.ParseDumped([]byte(exported(t, format.Dump, format.Options{ClusterID: "c1", Encoding: format.Hex}, m)))
 	if err != nil || line.Cluster != "c1" || line.ValueSchema != abc || line.KeySchema != "" || !bytes.Equal(line.Value, m.Value) {
 		t.Errorf("got %+v, %v", line, err)
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 	"sync/atomic"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
@@ -31,21 +30,13 @@ type Stream struct {
 	options Options
 	started bool
 	refused atomic.Bool
-
-	digestsMu sync.RWMutex
-	digests   map[schemaName]string
-}
-
-type schemaName struct {
-	id   int
-	guid string
 }
 
 // NewStream starts output of the given kind: json, jsonl, csv, raw or dump.
 func NewStream(w io.Writer, kind string, o Options) (*Stream, error) {
 	switch kind {
 	case JSON, JSONL, CSV, Raw, Dump:
-		return &Stream{w: w, kind: kind, options: o, digests: map[schemaName]string{}}, nil
+		return &Stream{w: w, kind: kind, options: o}, nil
 	}
 	return nil, fmt.Errorf("unknown format %q: use json, jsonl, csv, raw or dump", kind)
 }
@@ -67,7 +58,7 @@ func (s *Stream) Encode(dst []byte, m *decode.Message) []byte {
 			return dst
 		}
 		line := record.Dumped{Record: m.Record, Cluster: s.options.ClusterID,
-			KeySchema: s.digest(m.DecodedKey.Schema), ValueSchema: s.digest(m.DecodedValue.Schema)}
+			KeySchema: digestOf(m.DecodedKey.Schema), ValueSchema: digestOf(m.DecodedValue.Schema)}
 		dst = line.Append(dst)
 	}
 	return append(dst, '\n')
@@ -120,22 +111,11 @@ func (s *Stream) Close() error {
 	return err
 }
 
-// digest hashes a registry schema once.
-func (s *Stream) digest(schema *decode.Schema) string {
-	if schema == nil || schema.ID == 0 && schema.GUID == "" {
+func digestOf(schema *decode.Schema) string {
+	if schema == nil {
 		return ""
 	}
-	name := schemaName{schema.ID, schema.GUID}
-	s.digestsMu.RLock()
-	digest, known := s.digests[name]
-	s.digestsMu.RUnlock()
-	if !known {
-		digest = decode.Digest(schema.Text)
-		s.digestsMu.Lock()
-		s.digests[name] = digest
-		s.digestsMu.Unlock()
-	}
-	return digest
+	return schema.Digest
 }
 
 // Export writes messages as json, jsonl, csv, raw or dump.

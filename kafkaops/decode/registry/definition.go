@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"strings"
 
@@ -28,6 +29,15 @@ type Definition struct {
 
 // Reference is a schema under the name that another knows it by.
 type Reference struct{ Name, Text string }
+
+// Digest is the SHA-256, in hex, of the text followed by each reference's name and text, with a NUL before each.
+func (d *Definition) Digest() string {
+	hashed := []byte(d.Text)
+	for _, reference := range d.References {
+		hashed = fmt.Appendf(hashed, "\x00%s\x00%s", reference.Name, reference.Text)
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(hashed))
+}
 
 // ByID fetches the schema with a numeric id.
 func (c *Client) ByID(ctx context.Context, id int) (*Definition, error) {

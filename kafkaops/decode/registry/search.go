@@ -9,9 +9,9 @@ import (
 	"github.com/twmb/franz-go/pkg/sr"
 )
 
-// Search returns the ids of the wanted schemas in the first subject that has
+// Search returns the ids of the schemas with a digest in the first subject that has
 // any. Subjects that start with prefix come first.
-func (c *Client) Search(ctx context.Context, prefix string, wanted func(text string) bool) ([]int, error) {
+func (c *Client) Search(ctx context.Context, prefix, digest string) ([]int, error) {
 	var subjects []string
 	err := c.retry(ctx, "subjects", func(ctx context.Context) (err error) {
 		subjects, err = c.api.Subjects(ctx)
@@ -25,7 +25,7 @@ func (c *Client) Search(ctx context.Context, prefix string, wanted func(text str
 			if strings.HasPrefix(subject, prefix) != preferred {
 				continue
 			}
-			if ids, err := c.searchSubject(ctx, subject, wanted); err != nil || len(ids) > 0 {
+			if ids, err := c.searchSubject(ctx, subject, digest); err != nil || len(ids) > 0 {
 				return ids, err
 			}
 		}
@@ -33,7 +33,7 @@ func (c *Client) Search(ctx context.Context, prefix string, wanted func(text str
 	return nil, nil
 }
 
-func (c *Client) searchSubject(ctx context.Context, subject string, wanted func(text string) bool) (ids []int, _ error) {
+func (c *Client) searchSubject(ctx context.Context, subject, digest string) (ids []int, _ error) {
 	const latest = -1
 	for version := latest; version != 0; version-- {
 		var found sr.SubjectSchema
@@ -41,11 +41,15 @@ func (c *Client) searchSubject(ctx context.Context, subject string, wanted func(
 			found, err = c.api.SchemaByVersion(ctx, subject, version)
 			return err
 		})
+		definition := &Definition{Text: found.Schema.Schema}
+		if err == nil {
+			err = c.addReferences(ctx, definition, found.References, map[sr.SchemaReference]bool{})
+		}
 		_, deleted := errors.AsType[*NotFoundError](err)
 		if down, is := errors.AsType[*UnavailableError](err); err != nil && !deleted && (!is || !down.Forbidden) {
 			return nil, err
 		}
-		if err == nil && wanted(found.Schema.Schema) && !slices.Contains(ids, found.ID) {
+		if err == nil && definition.Digest() == digest && !slices.Contains(ids, found.ID) {
 			ids = append(ids, found.ID)
 		}
 		if version == latest {
