@@ -30,7 +30,7 @@ func TestTailSaysWhyItOutlastsUntil(t *testing.T) {
 
 func TestANarrowTerminalKeepsTypesApartAndWordsWhole(t *testing.T) {
 	sh, _ := startDemo(t)
-	sh.errColumns = 40
+	sh.errColumns = 46 // room for the longest phrase, however long the search took
 	j := sh.terminal(80).run(0, "search", "orders*", "payments", "--key", "ord-48213", "--since", "9h")
 	j.prints("OrderShipped", "PaymentCapt", "PaymentAuth", "PaymentDecl")
 	_, summary, _ := strings.Cut(j.stderr.String(), "7 messages")

@@ -34,7 +34,7 @@ func addFilterFlags(flags *pflag.FlagSet, spec *filter.Spec) {
 		spec.Types = filter.SplitTypes(strings.Join(append(spec.Types, types...), ","))
 		return nil
 	})
-	setKey := once(parsed(&spec.Key, pointer))
+	setKey := oneCondition(parsed(&spec.Key, pointer))
 	flags.Func("key", "only this exact `KEY`", setKey)
 	flags.Func("key-base64", "only this binary key, in `BASE64`", func(text string) error {
 		key, err := base64.StdEncoding.DecodeString(text)
@@ -44,9 +44,9 @@ func addFilterFlags(flags *pflag.FlagSet, spec *filter.Spec) {
 		return setKey(string(key))
 	})
 	flags.StringArrayVar(&spec.Headers, "header", nil, "has the header `NAME[=VALUE]` (repeatable)")
-	flags.Func("path", "this `JSONPATH` selects something in the value", once(parsed(&spec.Path, nonEmpty)))
-	flags.Func("equals", "what --path selects is `VALUE`", once(parsed(&spec.Equals, pointer)))
-	flags.Func("grep", "`TEXT` is in the key, the value or a header", once(parsed(&spec.Grep, nonEmpty)))
+	flags.Func("path", "this `JSONPATH` selects something in the value", oneCondition(parsed(&spec.Path, nonEmpty)))
+	flags.Func("equals", "what --path selects is `VALUE`", oneCondition(parsed(&spec.Equals, pointer)))
+	flags.Func("grep", "`TEXT` is in the key, the value or a header", oneCondition(parsed(&spec.Grep, nonEmpty)))
 	flags.Func("where", "`EXPR` holds, as in 'type == \"alert\" and $.level > 3'", func(text string) error {
 		_, err := nonEmpty(strings.TrimSpace(text))
 		if spec.Where != "" {

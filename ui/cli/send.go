@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -62,16 +61,16 @@ and --lines sends the rest. The topic must exist; no schema is ever registered.`
 
 func (o *sendOptions) addInputFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.values, "value", nil, "send `TEXT` as one message (repeatable)")
-	flags.Func("file", "read `FILE` instead of stdin", sendOnce(parsed(&o.file, nonEmpty)))
+	flags.Func("file", "read `FILE` instead of stdin", once(parsed(&o.file, nonEmpty)))
 	flags.BoolVar(&o.whole, "whole", false, "send the whole input as one message, byte for byte")
 	flags.BoolVar(&o.tombstone, "tombstone", false, "send one null value, which deletes --key from a compacted topic")
-	flags.Func("lines", "send only the lines in `LIST`, such as 3,7-9,20-", sendOnce(parsed(&o.lines, produce.ParseLines)))
+	flags.Func("lines", "send only the lines in `LIST`, such as 3,7-9,20-", once(parsed(&o.lines, produce.ParseLines)))
 	flags.BoolVar(&o.request.DryRun, "dry-run", false, "check the input, the topic and the schemas, and send nothing")
 }
 
 func (o *sendOptions) addMessageFlags(flags *pflag.FlagSet) {
 	r := &o.request
-	flags.Func("key", "give each message the key `K`", sendOnce(func(text string) error { o.key = []byte(text); return nil }))
+	flags.Func("key", "give each message the key `K`", once(func(text string) error { o.key = []byte(text); return nil }))
 	flags.Func("key-separator", "each line is a key, `TEXT` and a value", parsed(&o.keySeparator, nonEmpty))
 	flags.Func("header", "add the header `NAME=VALUE` (repeatable)", func(text string) error {
 		name, value, found := strings.Cut(text, "=")
@@ -103,18 +102,6 @@ func (o *sendOptions) addReplayFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.AnyOrder, "any-order", false, "with --dump, accept messages that are not oldest first")
 	choiceFlag(flags, &r.SchemaIDs, "schema-ids", "", "with a --dump of another cluster, `HOW` to treat schema ids: verify (the default), map or keep",
 		kafkaops.VerifySchemaIDs, kafkaops.MapSchemaIDs, kafkaops.KeepSchemaIDs)
-}
-
-// sendOnce refuses a second value, which would silently replace the first.
-func sendOnce(set func(string) error) func(string) error {
-	given := false
-	return func(text string) error {
-		if given {
-			return errors.New("given twice")
-		}
-		given = true
-		return set(text)
-	}
 }
 
 func checkSendFlags(flags *pflag.FlagSet, o *sendOptions) error {

@@ -75,7 +75,10 @@ func (in *sendInput) source() iter.Seq2[inputLine, error] {
 		case in.tombstone:
 			yield(inputLine{number: 1}, nil)
 		case in.values != nil:
-			for i := 0; i < len(in.values) && yield(inputLine{i + 1, []byte(in.values[i])}, nil); i++ {
+			for i, value := range in.values {
+				if !yield(inputLine{i + 1, []byte(value)}, nil) {
+					return
+				}
 			}
 		case in.whole:
 			data, err := io.ReadAll(io.LimitReader(in.reader(), longestLine+1))

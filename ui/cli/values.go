@@ -38,11 +38,18 @@ func appended[T any](into *[]T, parse func(string) ([]T, error)) func(string) er
 }
 
 // once refuses a second value, which would silently replace the first.
-func once(set func(string) error) func(string) error {
+func once(set func(string) error) func(string) error { return onceWith("", set) }
+
+// oneCondition is once for a filter's flag.
+func oneCondition(set func(string) error) func(string) error {
+	return onceWith(": use --where to combine conditions", set)
+}
+
+func onceWith(advice string, set func(string) error) func(string) error {
 	given := false
 	return func(text string) error {
 		if given {
-			return errors.New("given twice: use --where to combine conditions")
+			return errors.New("given twice" + advice)
 		}
 		given = true
 		return set(text)
