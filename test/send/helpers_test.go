@@ -52,9 +52,9 @@ func (s *shell) pipe(stdin string, args ...string) result {
 
 func (s *shell) run(args ...string) result { return s.pipe("", args...) }
 
-func (s *shell) dump(topic string, more ...string) string {
+func (s *shell) dump(topic string) string {
 	s.t.Helper()
-	return s.run(append([]string{"search", topic, "--oldest-first", "-o", "dump"}, more...)...).want(0).Stdout
+	return s.run("search", topic, "--oldest-first", "-o", "dump").want(0).Stdout
 }
 
 func (r result) want(code int, says ...string) result {

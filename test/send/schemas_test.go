@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,7 +102,7 @@ func TestSchemaIDsAcrossClusters(t *testing.T) {
 	blind := source.file(source.dump(from))
 	source.withRegistry().SeedSchema("orders-value", 1, 7, sr.Schema{Schema: orderSchema})
 	replay := []string{"send", to, "--dump", "--file", source.file(source.dump(from))}
-	mapped := append(replay[:len(replay):len(replay)], "--schema-ids", "map")
+	mapped := slices.Concat(replay, []string{"--schema-ids", "map"})
 
 	target.run(replay...).want(1, "line 2", "schema 7", "set --registry", "--schema-ids keep", "nothing was written")
 	registry := target.withRegistry()
