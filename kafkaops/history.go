@@ -83,7 +83,7 @@ func (r HistoryRequest) check() error {
 }
 
 type historyScan struct {
-	*run[[]*sighting]
+	*run[sightings]
 	request HistoryRequest
 	board   *leaderboard
 	limit   *deadline
@@ -92,12 +92,11 @@ type historyScan struct {
 	asked   map[int]int64 // the time for which each lane's floor is known
 }
 
-func (h *historyScan) handle(chunk scan.Chunk[harvest[[]*sighting]]) error {
+func (h *historyScan) handle(chunk scan.Chunk[harvest[sightings]]) error {
 	if !chunk.RoundEnd {
 		h.board.enter(chunk.Lane, chunk.Result.found)
 		return h.query.checkMemory(h.board.bytes)
 	}
-	h.board.publishCutoffs()
 	if h.request.Watch != nil {
 		h.watches.do(func() { h.request.Watch(h.board.history(h.coverage())) })
 	}

@@ -1,7 +1,6 @@
 package kafkaops
 
 import (
-	"math"
 	"slices"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
@@ -60,12 +59,13 @@ func (a *arrivals) add(lane int, messages []*decode.Message) {
 func (a *arrivals) history(coverage Coverage) *History {
 	board := newLeaderboard(a.request)
 	for key, messages := range a.kept {
-		seen := &sighting{name: key.name, newest: slices.Clone(messages), lowest: math.MaxInt64}
-		slices.Reverse(seen.newest)
-		for _, message := range messages {
-			seen.rhythm.Add(message.Timestamp)
+		sighter := board.newSighter()
+		for _, message := range slices.Backward(messages) {
+			if seen, wanted := sighter.see([]byte(key.name), message.Timestamp); wanted {
+				sighter.keep(seen, message)
+			}
 		}
-		board.enter(key.lane, []*sighting{seen})
+		board.enter(key.lane, sighter.finish())
 	}
 	return board.history(coverage)
 }

@@ -2,9 +2,9 @@ package kafkaops
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -14,24 +14,28 @@ import (
 const (
 	// typeOverhead is about what tracking a type costs in memory.
 	typeOverhead = 200
-	// manyTypes is where the extras for each type stop being worth their cost.
-	manyTypes = 4096
+	// mostActivities is how many types have their activity counted.
+	mostActivities = 4096
 )
 
 // leaderboard keeps the newest messages of each type.
 type leaderboard struct {
 	topic     string
 	size      int
-	asked     []string
-	standings map[string]*standing
+	roster    *roster[standing]
+	standings []*standing // those asked for, or else those met
+	named     bool
 	bytes     int64
 	timeline  *timeline // nil unless activity is wanted
-	// cutoffs tells workers the time below which a type's messages are not worth copying.
-	cutoffs atomic.Pointer[map[string]int64]
 }
 
 // standing is one type's entry.
 type standing struct {
+	name string
+	// cutoff tells workers the time below which messages are not worth copying.
+	cutoff atomic.Int64
+
+	listed   bool
 	chosen   rankHeap
 	lowest   []laneTime // by lane: the lowest timestamp seen, which caps the rank of what follows
 	rhythm   Rhythm
@@ -45,40 +49,44 @@ type laneTime struct {
 }
 
 func newLeaderboard(request HistoryRequest) *leaderboard {
-	b := &leaderboard{topic: request.Topics[0], size: request.Max, standings: map[string]*standing{}}
-	for _, name := range request.Filter.Types {
-		if b.standings[name] == nil {
-			b.asked, b.standings[name] = append(b.asked, name), &standing{}
-		}
-	}
+	b := &leaderboard{topic: request.Topics[0], size: request.Max, named: len(request.Filter.Types) > 0}
+	b.roster = newRoster(func(name string) *standing {
+		entry := &standing{name: name}
+		entry.cutoff.Store(math.MinInt64)
+		return entry
+	})
 	if request.Watch != nil {
 		b.timeline = &timeline{horizon: time.Now().Add(time.Hour).UnixMilli()}
 	}
-	b.cutoffs.Store(new(map[string]int64))
+	for _, name := range request.Filter.Types {
+		b.list(b.roster.entry([]byte(name)))
+	}
 	return b
 }
 
+func (b *leaderboard) list(entry *standing) {
+	if entry.listed {
+		return
+	}
+	entry.listed, b.standings = true, append(b.standings, entry)
+	b.bytes += typeOverhead + int64(len(entry.name))
+	if b.timeline != nil && len(b.standings) <= mostActivities {
+		entry.activity = &activity{}
+	}
+}
+
 // enter adds what was seen in the next stretch down a lane.
-func (b *leaderboard) enter(lane int, sightings []*sighting) {
-	for _, seen := range sightings {
-		entry := b.standings[seen.name]
-		if entry == nil {
-			entry = &standing{}
-			b.standings[seen.name] = entry
-			b.bytes += typeOverhead + int64(len(seen.name))
-		}
-		lowest := entry.lowestIn(lane)
-		for _, message := range seen.newest {
-			*lowest = min(*lowest, message.Timestamp)
-			b.offer(entry, ranked{rank{*lowest, lane, message.Offset}, message})
-		}
+func (b *leaderboard) enter(lane int, found sightings) {
+	for _, c := range found.candidates {
+		b.offer(c.entry, ranked{rank{min(*c.entry.lowestIn(lane), c.lowest), lane, c.message.Offset}, c.message})
+	}
+	for _, seen := range found.types {
+		b.list(seen.entry)
+		lowest := seen.entry.lowestIn(lane)
 		*lowest = min(*lowest, seen.lowest)
-		entry.rhythm.merge(seen.rhythm)
-		if entry.activity == nil && b.timeline != nil && len(b.standings) <= manyTypes {
-			entry.activity = &activity{}
-		}
-		if entry.activity != nil {
-			b.timeline.count(entry.activity, seen.timestamps)
+		seen.entry.rhythm.merge(seen.rhythm)
+		if seen.entry.activity != nil {
+			b.timeline.count(seen.entry.activity, seen.timestamps)
 		}
 	}
 }
@@ -106,12 +114,14 @@ func (b *leaderboard) offer(entry *standing, candidate ranked) {
 		return
 	}
 	b.bytes += candidate.message.Footprint()
-	entry.sorted = nil
+	if entry.sorted = nil; entry.chosen.Len() == b.size {
+		entry.cutoff.Store(entry.chosen.items[0].time)
+	}
 }
 
 // full reports whether types were named, and each has all its messages.
 func (b *leaderboard) full() bool {
-	return len(b.asked) > 0 && !slices.ContainsFunc(b.asked, func(name string) bool { return b.standings[name].chosen.Len() < b.size })
+	return b.named && !slices.ContainsFunc(b.standings, func(entry *standing) bool { return entry.chosen.Len() < b.size })
 }
 
 // threshold is the timestamp that an unread record of the lane needs to change
@@ -130,28 +140,13 @@ func (b *leaderboard) threshold(lane int) int64 {
 	return threshold
 }
 
-func (b *leaderboard) publishCutoffs() {
-	if len(b.standings) > manyTypes {
-		return
-	}
-	cutoffs := make(map[string]int64, len(b.standings))
-	for name, entry := range b.standings {
-		if entry.chosen.Len() == b.size {
-			cutoffs[name] = entry.chosen.items[0].time
-		}
-	}
-	b.cutoffs.Store(&cutoffs)
-}
-
 func (b *leaderboard) history(coverage Coverage) *History {
-	names := b.asked
-	if len(names) == 0 {
-		names = slices.Sorted(maps.Keys(b.standings))
+	if !b.named {
+		slices.SortFunc(b.standings, func(a, b *standing) int { return strings.Compare(a.name, b.name) })
 	}
-	history := &History{Topic: b.topic, Coverage: coverage, Types: make([]TypeHistory, len(names))}
-	for i, name := range names {
-		entry := b.standings[name]
-		history.Types[i] = TypeHistory{Name: name, Messages: entry.newestFirst(), Rhythm: entry.rhythm}
+	history := &History{Topic: b.topic, Coverage: coverage, Types: make([]TypeHistory, len(b.standings))}
+	for i, entry := range b.standings {
+		history.Types[i] = TypeHistory{Name: entry.name, Messages: entry.newestFirst(), Rhythm: entry.rhythm}
 		if entry.activity != nil {
 			history.Types[i].Activity = b.timeline.bars(entry.activity)
 			history.ActivityStep = 1 << b.timeline.shift

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ktrawl/ktrawl/kafkaops/broker"
 	"github.com/ktrawl/ktrawl/kafkaops/scan"
@@ -83,9 +84,14 @@ func (r *reading) keyPartitions() map[string]int32 {
 	for _, topic := range r.topics {
 		settings := r.cluster.settings(topic.Name, r.query)
 		balancer := partitioners(settings.Partitioner)
-		// The producer hashed the stored bytes, which a formatted key does not give us.
-		asTyped := slices.Contains([]string{"", "auto", "string"}, settings.Decode.KeyFormat)
-		if key := r.query.Filter.Key; key != nil && *key != "" && balancer != nil && asTyped {
+		// The producer hashed the stored bytes, which a key with a format or a schema does not give us.
+		format := strings.ToLower(cmp.Or(settings.Decode.KeyFormat, "auto"))
+		asTyped := format == "string" || format == "auto" && r.cluster.registry == nil
+		switch key := r.query.Filter.Key; {
+		case key == nil || *key == "" || balancer == nil:
+		case !asTyped:
+			r.notef("Read every partition of %s, as its keys may not be stored as typed. If they are plain text, add --key-format string.", topic.Name)
+		default:
 			keyed[topic.Name] = keyPartitioner(balancer, topic.Partitions)([]byte(*key))
 			r.notef("Read only partition %d of %s, where %s puts this key.", keyed[topic.Name], topic.Name, settings.Partitioner)
 		}

@@ -6,54 +6,68 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 )
 
-// sighting is what one stretch of a partition holds of one type.
+// sightings is what one stretch of a partition holds, by type.
+type sightings struct {
+	types []sighting
+	// candidates are the messages that could be chosen, from the highest offset down.
+	candidates []candidate
+}
+
 type sighting struct {
-	name       string
-	newest     []*decode.Message // from the highest offset down, while they could be chosen
-	lowest     int64             // the lowest timestamp of all
-	cutoff     int64
+	entry      *standing
+	lowest     int64 // the lowest timestamp of all
+	kept       int
 	rhythm     Rhythm
 	timestamps []int64 // of all, if activity is wanted
 }
 
+type candidate struct {
+	entry   *standing
+	lowest  int64 // the lowest timestamp of its type in the stretch, down to it
+	message *decode.Message
+}
+
 // sighter is History's collector. It must be given records newest first.
 type sighter struct {
-	board     *leaderboard
-	byName    map[string]*sighting
-	sightings []*sighting
+	board  *leaderboard
+	places map[string]int // in found.types
+	found  sightings
 }
 
-func (b *leaderboard) newCollector() collector[[]*sighting] {
-	return &sighter{board: b, byName: map[string]*sighting{}}
-}
+func (b *leaderboard) newSighter() *sighter { return &sighter{board: b, places: map[string]int{}} }
+
+func (b *leaderboard) newCollector() collector[sightings] { return b.newSighter() }
 
 func (s *sighter) add(view *decode.View) {
-	seen := s.byName[string(view.Type())]
-	if seen == nil {
-		seen = s.begin(string(view.Type()))
+	if seen, wanted := s.see(view.Type(), view.Record().Timestamp); wanted {
+		s.keep(seen, view.Keep())
 	}
-	timestamp := view.Record().Timestamp
+}
+
+// see counts a message, and reports whether it could be chosen.
+func (s *sighter) see(name []byte, timestamp int64) (seen *sighting, wanted bool) {
+	place, met := s.places[string(name)]
+	if !met {
+		entry := s.board.roster.entry(name)
+		place, s.places[entry.name] = len(s.found.types), len(s.found.types)
+		s.found.types = append(s.found.types, sighting{entry: entry, lowest: math.MaxInt64})
+	}
+	seen = &s.found.types[place]
 	seen.lowest = min(seen.lowest, timestamp)
 	seen.rhythm.Add(timestamp)
-	if seen.lowest >= seen.cutoff && len(seen.newest) < s.board.size {
-		seen.newest = append(seen.newest, view.Keep())
-	}
 	if s.board.timeline != nil {
 		seen.timestamps = append(seen.timestamps, timestamp)
 	}
+	return seen, seen.kept < s.board.size && seen.lowest >= seen.entry.cutoff.Load()
 }
 
-func (s *sighter) begin(name string) *sighting {
-	seen := &sighting{name: name, lowest: math.MaxInt64, cutoff: math.MinInt64}
-	if cutoff, full := (*s.board.cutoffs.Load())[name]; full {
-		seen.cutoff = cutoff
-	}
-	s.byName[name], s.sightings = seen, append(s.sightings, seen)
-	return seen
+func (s *sighter) keep(seen *sighting, message *decode.Message) {
+	seen.kept++
+	s.found.candidates = append(s.found.candidates, candidate{seen.entry, seen.lowest, message})
 }
 
-func (s *sighter) finish() (sightings []*sighting) {
-	clear(s.byName)
-	sightings, s.sightings = s.sightings, nil
-	return sightings
+func (s *sighter) finish() (found sightings) {
+	clear(s.places)
+	found, s.found = s.found, sightings{types: make([]sighting, 0, len(s.found.types))}
+	return found
 }

@@ -1,9 +1,7 @@
 package kafkaops
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
@@ -48,11 +46,11 @@ func (c *Cluster) Types(ctx context.Context, request TypesRequest) (*Catalogue, 
 	if err != nil {
 		return nil, err
 	}
-	run := startRun(r, r.backwardPlan(1000), request.Progress, newShapeCounter)
+	census := newCensus(request.Topics[0])
+	run := startRun(r, r.backwardPlan(1000), request.Progress, census.newCollector)
 	defer run.Close()
-	census := census{topic: request.Topics[0], types: map[string]*typeCensus{}}
 	var watches throttle
-	coverage, err := run.conclude(run.each(limit.ctx, func(chunk scan.Chunk[harvest[[]*shapeCount]]) error {
+	coverage, err := run.conclude(run.each(limit.ctx, func(chunk scan.Chunk[harvest[[]shapeCount]]) error {
 		for _, counted := range chunk.Result.found {
 			census.add(counted)
 		}
@@ -62,95 +60,4 @@ func (c *Cluster) Types(ctx context.Context, request TypesRequest) (*Catalogue, 
 		return request.checkMemory(census.bytes)
 	}))
 	return census.catalogue(coverage), err
-}
-
-// census adds up the shapes that the workers counted.
-type census struct {
-	topic string
-	types map[string]*typeCensus
-	total int64
-	bytes int64
-}
-
-type typeCensus struct {
-	profile TypeProfile
-	fields  fieldCensus
-}
-
-func (c *census) add(counted *shapeCount) {
-	newest := counted.examples[0]
-	entry := c.types[newest.Type]
-	if entry == nil {
-		entry = &typeCensus{profile: TypeProfile{Name: newest.Type, MinSize: counted.minSize, Example: newest}}
-		c.types[newest.Type] = entry
-		c.bytes += typeOverhead + newest.Footprint()
-	}
-	profile := &entry.profile
-	if newest.Timestamp > profile.Example.Timestamp {
-		c.bytes += newest.Footprint() - profile.Example.Footprint()
-		profile.Example = newest
-	}
-	profile.merge(counted.rhythm)
-	profile.MinSize, profile.MaxSize = min(profile.MinSize, counted.minSize), max(profile.MaxSize, counted.maxSize)
-	profile.TotalSize += counted.totalSize
-	c.total += counted.rhythm.Count
-	c.bytes += entry.fields.add(counted)
-}
-
-func (c *census) catalogue(coverage Coverage) *Catalogue {
-	catalogue := &Catalogue{Topic: c.topic, Coverage: coverage}
-	for _, entry := range c.types {
-		profile := entry.profile
-		profile.Share = float64(profile.Count) / float64(c.total)
-		profile.Schema = profile.Example.DecodedValue.Schema
-		profile.Fields, profile.FieldsCut = entry.fields.profiles(profile.Rhythm), entry.fields.cut
-		catalogue.Types = append(catalogue.Types, profile)
-	}
-	slices.SortFunc(catalogue.Types, func(a, b TypeProfile) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name))
-	})
-	return catalogue
-}
-
-// shapeCount is the messages of one type and shape in a piece of the scan.
-// They have the same fields, so only the examples are taken apart.
-type shapeCount struct {
-	shape                       uint64
-	examples                    []*decode.Message // the newest few
-	rhythm                      Rhythm
-	minSize, maxSize, totalSize int64
-}
-
-type shapeCounter struct {
-	byType map[string]map[uint64]*shapeCount
-	counts []*shapeCount
-}
-
-func newShapeCounter() collector[[]*shapeCount] {
-	return &shapeCounter{byType: map[string]map[uint64]*shapeCount{}}
-}
-
-func (c *shapeCounter) add(view *decode.View) {
-	shape, size := view.Shape(), int64(len(view.Record().Value))
-	shapes := c.byType[string(view.Type())]
-	if shapes == nil {
-		shapes = map[uint64]*shapeCount{}
-		c.byType[string(view.Type())] = shapes
-	}
-	counted := shapes[shape]
-	if counted == nil {
-		counted = &shapeCount{shape: shape, minSize: size}
-		shapes[shape], c.counts = counted, append(c.counts, counted)
-	}
-	if len(counted.examples) < examplesKept {
-		counted.examples = append(counted.examples, view.Keep())
-	}
-	counted.rhythm.Add(view.Record().Timestamp)
-	counted.minSize, counted.maxSize, counted.totalSize = min(counted.minSize, size), max(counted.maxSize, size), counted.totalSize+size
-}
-
-func (c *shapeCounter) finish() (counts []*shapeCount) {
-	clear(c.byType)
-	counts, c.counts = c.counts, nil
-	return counts
 }

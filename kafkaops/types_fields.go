@@ -32,27 +32,37 @@ type FieldProfile struct {
 type fieldCensus struct {
 	fields  []*FieldProfile // in the order first met
 	byPath  map[string]*FieldProfile
-	byShape map[uint64][]*FieldProfile
+	byShape map[uint64]*shapeFields
 	cut     bool
 }
 
-// add counts a shape's messages for each of its fields. It returns the memory that took.
-func (c *fieldCensus) add(counted *shapeCount) int64 {
+// shapeFields is the fields of one shape, and how many examples of it were taken apart.
+type shapeFields struct {
+	fields   []*FieldProfile
+	examples int
+}
+
+// add counts a shape's messages for each of its fields. It returns the memory
+// that took, and whether the shape is remembered and needs no more examples.
+func (c *fieldCensus) add(counted shapeCount) (grown int64, enough bool) {
 	before := len(c.fields)
-	if c.byShape == nil || len(c.byShape) >= mostShapes {
-		c.byShape = map[uint64][]*FieldProfile{}
+	if c.byShape == nil {
+		c.byShape = map[uint64]*shapeFields{}
 	}
-	fields, known := c.byShape[counted.shape]
-	if !known {
-		for _, example := range slices.Backward(counted.examples) {
-			fields = c.takeApart(example)
+	shape := c.byShape[counted.shape]
+	if shape == nil {
+		if shape = new(shapeFields); len(c.byShape) < mostShapes {
+			c.byShape[counted.shape] = shape
 		}
-		c.byShape[counted.shape] = fields
 	}
-	for _, field := range fields {
+	for _, example := range counted.examples[:min(len(counted.examples), examplesKept-shape.examples)] {
+		shape.fields = c.takeApart(example)
+		shape.examples++
+	}
+	for _, field := range shape.fields {
 		field.merge(counted.rhythm)
 	}
-	return int64(len(c.fields)-before) * fieldOverhead
+	return int64(len(c.fields)-before) * fieldOverhead, shape.examples == examplesKept && c.byShape[counted.shape] == shape
 }
 
 // takeApart notes a message's fields, and returns each of them once.

@@ -9,9 +9,9 @@ import (
 
 const (
 	// pieceBytes is the decompressed size of one unit of work.
-	pieceBytes = 512 << 10
+	pieceBytes = 256 << 10
 	// bytesAhead and piecesAhead bound the results that wait for their turn.
-	bytesAhead  = 6 << 20
+	bytesAhead  = 4 << 20
 	piecesAhead = 256
 	// assumedInflation is the compression ratio until one is measured.
 	assumedInflation = 8
