@@ -373,3 +373,16 @@ func TestATypeInAnotherCaseGetsAHint(t *testing.T) {
 		t.Errorf("%+v, %v", history, err)
 	}
 }
+
+func TestManyPartitionsMoveBackTogether(t *testing.T) {
+	logs := make([]*storedlog.Log, 60)
+	for i := range logs {
+		logs[i] = steadyLog(30, 20)
+	}
+	_, cluster := serveLogs(t, logs...)
+	request := kafkaops.SearchRequest{Query: queryOn("t"), Output: kafkaops.Output{Deliver: func(kafkaops.Delivery) error { return nil }}}
+	request.MaxMemory = 35 << 20 // about half of all the messages
+	if result, err := cluster.Search(t.Context(), request); err != nil || result.Found != 180_000 {
+		t.Errorf("%d found, %v", result.Found, err)
+	}
+}

@@ -21,6 +21,9 @@ type Delivery struct {
 	Count    int
 }
 
+// deliverySize is about the most bytes that deliver encodes before it sends them.
+const deliverySize = 256 << 10
+
 // deliver sends messages that are already whole.
 func (o Output) deliver(messages []*decode.Message) error {
 	switch {
@@ -31,10 +34,17 @@ func (o Output) deliver(messages []*decode.Message) error {
 	}
 	found := spareHits.Get().(*hits)
 	defer found.release()
-	for _, message := range messages {
-		found.encoded = o.Encode(found.encoded, message)
+	sent := 0
+	for i, message := range messages {
+		if found.encoded = o.Encode(found.encoded, message); len(found.encoded) < deliverySize && i < len(messages)-1 {
+			continue
+		}
+		if err := o.Deliver(Delivery{Encoded: found.encoded, Count: i + 1 - sent}); err != nil {
+			return err
+		}
+		sent, found.encoded = i+1, found.encoded[:0]
 	}
-	return o.Deliver(Delivery{Encoded: found.encoded, Count: len(messages)})
+	return nil
 }
 
 // hits is the matches in one piece of a scan, as messages or as encoded bytes.

@@ -11,18 +11,25 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops/scan"
 )
 
-// mergeSlack is how much may wait to be merged before lanes that are ahead are held.
-const mergeSlack = 8 << 20
+const (
+	// roundResults is about how much one round of fetches may add to the merge.
+	roundResults = 3 << 20
+	// mergeSlack is how much may wait to be merged before lanes that are ahead are held.
+	mergeSlack = 4 * roundResults
+	// laneSlack adds to that for each lane, since each must hold a batch to take part.
+	laneSlack = 128 << 10
+)
 
 // merge puts a backward scan's matches in newest-first order. A match is
 // released once nothing unread can outrank it.
 type merge struct {
 	*run[*hits]
-	output Output
-	fronts []front
-	left   int
-	found  int64
-	bytes  int64
+	output  Output
+	fronts  []front
+	left    int
+	found   int64
+	bytes   int64 // waiting
+	entered int64 // the bytes of all matches so far
 }
 
 // front is one lane's matches that wait for their turn.
@@ -42,6 +49,7 @@ func searchBackward(ctx context.Context, r *reading, request SearchRequest) (*Se
 	}
 	m.run = startRun(r, r.backwardPlan(cmp.Or(request.Limit, 1000)), request.Progress, Output{}.collectors(request.Limit))
 	defer m.Close()
+	m.LimitRound(0) // until a round shows how much matches
 	var failedDelivery error
 	err := m.each(ctx, func(chunk scan.Chunk[harvest[*hits]]) error {
 		if !chunk.RoundEnd {
@@ -71,6 +79,7 @@ func (m *merge) enter(lane int, found *hits) {
 		f.lowest = min(f.lowest, message.Timestamp)
 		f.waiting = append(f.waiting, ranked{rank{f.lowest, lane, message.Offset}, message})
 		m.bytes += message.Footprint()
+		m.entered += message.Footprint()
 	}
 	if len(f.waiting) >= m.left {
 		m.Stop(lane)
@@ -86,8 +95,9 @@ func (m *merge) advance(ctx context.Context) error {
 			return err
 		}
 	}
+	m.LimitRound(int(min(float64(m.BytesFetched())/float64(m.entered+1)*roundResults, math.MaxInt32)))
 	for i := range m.fronts {
-		m.Hold(i, m.bytes > mergeSlack && len(m.fronts[i].waiting) > 0)
+		m.Hold(i, m.bytes > mergeSlack+laneSlack*int64(len(m.fronts)) && len(m.fronts[i].waiting) > 0)
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func (c *census) add(counted shapeCount) {
 	c.total += counted.rhythm.Count
 	grown, enough := entry.fields.add(counted)
 	c.bytes += grown
-	if hinted := *entry.exampled.Load(); enough && len(hinted) < mostHintedShapes && !slices.Contains(hinted, counted.shape) {
+	if hinted := *entry.exampled.Load(); enough && counted.wantsExamples && len(hinted) < mostHintedShapes && !slices.Contains(hinted, counted.shape) {
 		entry.exampled.Store(new(append(slices.Clip(hinted), counted.shape)))
 	}
 }

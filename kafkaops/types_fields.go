@@ -38,8 +38,16 @@ type fieldCensus struct {
 
 // shapeFields is the fields of one shape, and how many examples of it were taken apart.
 type shapeFields struct {
-	fields   []*FieldProfile
-	examples int
+	fields    []*FieldProfile
+	examples  int
+	unsettled Rhythm // messages not yet counted for each of the fields
+}
+
+func (s *shapeFields) settle() {
+	for _, field := range s.fields {
+		field.merge(s.unsettled)
+	}
+	s.unsettled = Rhythm{}
 }
 
 // add counts a shape's messages for each of its fields. It returns the memory
@@ -49,9 +57,9 @@ func (c *fieldCensus) add(counted shapeCount) (grown int64, enough bool) {
 	if c.byShape == nil {
 		c.byShape = map[uint64]*shapeFields{}
 	}
-	shape := c.byShape[counted.shape]
-	if shape == nil {
-		if shape = new(shapeFields); len(c.byShape) < mostShapes {
+	shape, remembered := c.byShape[counted.shape]
+	if !remembered {
+		if shape, remembered = new(shapeFields), len(c.byShape) < mostShapes; remembered {
 			c.byShape[counted.shape] = shape
 		}
 	}
@@ -59,10 +67,10 @@ func (c *fieldCensus) add(counted shapeCount) (grown int64, enough bool) {
 		shape.fields = c.takeApart(example)
 		shape.examples++
 	}
-	for _, field := range shape.fields {
-		field.merge(counted.rhythm)
+	if shape.unsettled.merge(counted.rhythm); !remembered {
+		shape.settle()
 	}
-	return int64(len(c.fields)-before) * fieldOverhead, shape.examples == examplesKept && c.byShape[counted.shape] == shape
+	return int64(len(c.fields)-before) * fieldOverhead, shape.examples == examplesKept && remembered
 }
 
 // takeApart notes a message's fields, and returns each of them once.
@@ -122,6 +130,9 @@ func kindOf(value []byte) string {
 }
 
 func (c *fieldCensus) profiles(whole Rhythm) []FieldProfile {
+	for _, shape := range c.byShape {
+		shape.settle()
+	}
 	profiles := make([]FieldProfile, len(c.fields))
 	for i, field := range c.fields {
 		profile := *field

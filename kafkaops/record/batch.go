@@ -94,6 +94,14 @@ func (b Batch) MaxTimestamp() int64 {
 	return b.int64At(maxTimestampAt)
 }
 
+// FirstTimestamp is the timestamp of the batch's first record, or NoTimestamp.
+func (b Batch) FirstTimestamp() int64 {
+	if b.legacy() || b.attributes()&logAppendTimeBit != 0 {
+		return b.MaxTimestamp()
+	}
+	return b.int64At(firstTimestampAt)
+}
+
 // Compressed reports whether reading the batch inflates it.
 func (b Batch) Compressed() bool { return b.attributes()&codecBits != 0 }
 

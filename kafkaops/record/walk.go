@@ -49,7 +49,7 @@ func (w *Walker) Walk(batch Batch, span Span, visit func(body []byte, records []
 }
 
 func (w *Walker) parse(batch Batch, body []byte, span Span) bool {
-	firstOffset, firstTimestamp := batch.FirstOffset(), batch.int64At(firstTimestampAt)
+	firstOffset, firstTimestamp := batch.FirstOffset(), batch.FirstTimestamp()
 	brokerTime := batch.attributes()&logAppendTimeBit != 0
 	records, at := w.records[:0], 0
 	for range batch.uint32At(countAt) {

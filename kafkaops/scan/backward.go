@@ -14,7 +14,7 @@ type window struct {
 	from, next int64
 	held       []run
 	heldBytes  int
-	oldest     int64 // the timestamp of its first batch
+	oldest     int64 // the time at which it begins
 	narrowed   bool  // it replaces one that proved too large
 }
 
@@ -34,8 +34,11 @@ func (s *Scanner[T]) offsetsDownTo(l *lane, horizon float64, limit float64) int6
 	case l.density.frontier <= horizon:
 		return 0
 	}
-	// Both ends of a window cut a batch, so a few batches are the least worth asking for.
-	offsets := max((l.density.frontier-horizon)/max(l.density.msPerOffset, 1e-3), float64(estimate.offsetsIn(4*estimate.batchBytes)))
+	offsets := max(1, (l.density.frontier-horizon)/max(l.density.msPerOffset, 1e-3))
+	if s.roundLimit == largestBudget {
+		// Both ends of a window cut a batch, so less than a few is wasteful where memory allows more.
+		offsets = max(offsets, float64(estimate.offsetsIn(4*estimate.batchBytes)))
+	}
 	return min(left, int64(min(offsets, float64(estimate.offsetsIn(limit)))))
 }
 
@@ -44,10 +47,13 @@ func (s *Scanner[T]) offsetsDownTo(l *lane, horizon float64, limit float64) int6
 func (s *Scanner[T]) horizon() float64 {
 	budget := float64(s.budget)
 	var moving []*lane
-	oldest, newest := math.Inf(1), math.Inf(-1)
+	oldest, newest, newestRunning := math.Inf(1), math.Inf(-1), math.Inf(-1)
 	for _, l := range s.lanes {
-		if l.wantsMore() && l.failures == 0 && l.density.placed {
-			moving = append(moving, l)
+		// Held lanes count too, or the others would take their share and overshoot them.
+		if !l.Done && l.low < l.high && l.failures == 0 && l.density.placed {
+			if moving = append(moving, l); l.wantsMore() {
+				newestRunning = max(newestRunning, l.density.frontier)
+			}
 			reach := float64(l.density.offsetsIn(budget)) * max(l.density.msPerOffset, 1e-3)
 			oldest, newest = min(oldest, l.density.frontier-reach-1), max(newest, l.density.frontier)
 		}
@@ -68,7 +74,11 @@ func (s *Scanner[T]) horizon() float64 {
 			newest = middle
 		}
 	}
-	return oldest
+	if len(s.queue) > 0 || s.inFlight > 0 {
+		return oldest
+	}
+	// Nothing else will move the scan on, so some lane that is not held must.
+	return min(oldest, math.Nextafter(newestRunning-1, math.Inf(-1)))
 }
 
 // askBackward finishes open windows, then opens new ones, newest lanes first.

@@ -33,13 +33,14 @@ var errNothingReturned = errors.New("the broker returns nothing below the end of
 
 // fetching is the state of the requests to all leaders.
 type fetching struct {
-	leaders  map[int32]*leader
-	inFlight int
-	budget   int
-	round    int
-	fetched  int64
-	due      bool    // something changed that may allow a new request
-	typical  density // the last one measured, for lanes that have none yet
+	leaders    map[int32]*leader
+	inFlight   int
+	budget     int
+	roundLimit int
+	round      int
+	fetched    int64
+	due        bool    // something changed that may allow a new request
+	typical    density // the last one measured, for lanes that have none yet
 }
 
 type leader struct {

@@ -62,7 +62,7 @@ type haul struct {
 	err   error // damage in the batch at next
 
 	bytes, batches int
-	oldest, newest int64 // the timestamps of the first and last batch
+	oldest, newest int64 // the times at which its batches begin and end
 }
 
 // run is adjacent batches, none of them aborted.
@@ -117,7 +117,7 @@ func (h *haul) keep(batch record.Batch, weight, inflation float64) float64 {
 
 func (h *haul) count(batch record.Batch) {
 	if h.batches == 0 {
-		h.oldest = batch.MaxTimestamp()
+		h.oldest = batch.FirstTimestamp()
 		if first := batch.FirstOffset(); first >= 0 {
 			h.first = first
 		}

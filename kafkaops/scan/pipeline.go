@@ -103,6 +103,7 @@ func (s *Scanner[T]) pop() (chunk Chunk[T], wanted bool) {
 	switch {
 	case p.roundEnd != nil:
 		p.roundEnd()
+		s.due = true
 		return Chunk[T]{RoundEnd: true}, true
 	case l.Done:
 		return Chunk[T]{}, false

@@ -122,7 +122,7 @@ func (s *Scanner[T]) pace(o outcome, served bool) {
 		if o.reply.Size < smallestRequest/2 { // too small to tell
 			carried = largestBudget
 		}
-		s.budget = max(firstBudget, int(min(float64(8*s.budget), carried, largestBudget)))
+		s.budget = max(firstBudget, int(min(float64(8*s.budget), carried, float64(s.roundLimit))))
 	}
 	pause := o.reply.Throttle
 	if !served && took < o.maxWait/2 {

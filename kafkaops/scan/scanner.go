@@ -36,7 +36,7 @@ func Start[T any](client *broker.Client, plan Plan, newWorker func(context.Conte
 	s := &Scanner[T]{client: client, plan: plan, events: make(chan func()), alarm: time.NewTimer(time.Hour)}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.pipeline = pipeline[T]{work: make(chan *piece[T], piecesAhead), inflation: assumedInflation}
-	s.fetching = fetching{leaders: map[int32]*leader{}, budget: firstBudget, due: true}
+	s.fetching = fetching{leaders: map[int32]*leader{}, budget: firstBudget, roundLimit: largestBudget, due: true}
 	s.upkeep = newUpkeep(plan.Topics)
 	for _, span := range plan.Ranges {
 		s.addLane(span)
@@ -130,6 +130,12 @@ func (s *Scanner[T]) Stop(index int) { s.finish(s.lanes[index]) }
 func (s *Scanner[T]) Hold(index int, held bool) {
 	s.due = s.due || s.lanes[index].held != held
 	s.lanes[index].held = held
+}
+
+// LimitRound caps the bytes fetched in one round, for a caller whose results are far larger than those.
+func (s *Scanner[T]) LimitRound(bytes int) {
+	s.roundLimit = min(bytes, largestBudget)
+	s.budget = max(firstBudget, min(s.budget, s.roundLimit))
 }
 
 // SetFloor tells a backward scan that nothing below the offset is needed.

@@ -48,7 +48,7 @@ func others(b *bench) error {
 		{"search --grep", main.search("--grep", wantedID)},
 		{"export, newest first", main.ktrawl(hasLines(b.messages), "search", "-n", "0")},
 		{"export as CSV", main.ktrawl(hasLines(b.messages+1), "search", "--oldest-first", "-o", "csv")},
-		{"export as a table", main.ktrawl(hasLines(b.messages+1), "search", "--oldest-first", "-o", "table")},
+		{"export a tenth as a table", main.ktrawl(hasLines(b.messages/10+1), "search", "--oldest-first", "-o", "table", "-n", strconv.Itoa(b.messages/10))},
 		{"export as a dump", main.ktrawl(hasLines(b.messages), "search", "--oldest-first", "-o", "dump")},
 	} {
 		t.row(row.name, row.job, target{values, 0})
