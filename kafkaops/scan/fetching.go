@@ -19,6 +19,9 @@ const (
 	largestBudget = 4<<20 - 512<<10
 	// transferTime is how long a reply should take to come down a slow link.
 	transferTime = 700 * time.Millisecond
+	// distantLeader is the wait for a reply above which round trips, not decoding, set the pace.
+	distantLeader = 20 * time.Millisecond
+	// judgedRounds is how many rounds a backward scan makes before it fetches ahead.
 	judgedRounds = 3
 	// smallestRequest keeps requests worthwhile when many leaders share the budget.
 	smallestRequest = 128 << 10

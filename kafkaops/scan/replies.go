@@ -119,10 +119,14 @@ func (s *Scanner[T]) pace(o outcome, served bool) {
 		s.budget = max(s.budget/2, firstBudget)
 	case served:
 		carried := float64(o.reply.Size*len(s.leaders)) * transferTime.Seconds() / o.reply.Transfer.Seconds()
-		if o.reply.Size < smallestRequest/2 { // too small to tell
-			carried = largestBudget
+		limit := s.roundLimit
+		if limit == largestBudget && took-o.reply.Transfer > distantLeader {
+			limit *= 2 // fewer round trips are worth the memory
 		}
-		s.budget = max(firstBudget, int(min(float64(8*s.budget), carried, float64(s.roundLimit))))
+		if o.reply.Size >= smallestRequest/2 { // or it is too small to tell
+			limit = int(min(float64(limit), carried))
+		}
+		s.budget = max(firstBudget, min(8*s.budget, limit))
 	}
 	pause := o.reply.Throttle
 	if !served && took < o.maxWait/2 {

@@ -135,7 +135,9 @@ func (s *Scanner[T]) Hold(index int, held bool) {
 // LimitRound caps the bytes fetched in one round, for a caller whose results are far larger than those.
 func (s *Scanner[T]) LimitRound(bytes int) {
 	s.roundLimit = min(bytes, largestBudget)
-	s.budget = max(firstBudget, min(s.budget, s.roundLimit))
+	if s.roundLimit < largestBudget {
+		s.budget = max(firstBudget, min(s.budget, s.roundLimit))
+	}
 }
 
 // SetFloor tells a backward scan that nothing below the offset is needed.
