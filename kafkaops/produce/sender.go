@@ -84,7 +84,10 @@ func (s *sender) attempt(ctx context.Context, r *round, next map[int32]int) (ret
 	return retry, err
 }
 
-// exchange makes one request to each leader, all at once.
+// requestsFor splits a large write, so that the broker stores one part while it receives the next.
+func requestsFor(bytes int) int { return 1 + min(bytes/largestBatch, 2) }
+
+// exchange makes its requests to every leader at once.
 func (s *sender) exchange(ctx context.Context, r *round, next map[int32]int) (results []broker.Write) {
 	lasting, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancel(nil)
@@ -104,7 +107,9 @@ func (s *sender) exchange(ctx context.Context, r *round, next map[int32]int) (re
 	}
 	var requests sync.WaitGroup
 	for leader, writes := range byLeader {
-		requests.Go(func() { s.client.Produce(lasting, leader, s.Topic, writes) })
+		for some := range slices.Chunk(writes, (len(writes)-1)/requestsFor(r.bytes/len(byLeader))+1) {
+			requests.Go(func() { s.client.Produce(lasting, leader, s.Topic, some) })
+		}
 	}
 	requests.Wait()
 	for _, writes := range byLeader {

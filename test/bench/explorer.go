@@ -91,7 +91,7 @@ func (b *bench) timeKeys(data dataset, while func(text string) bool, steps ...[2
 		return nil, err
 	}
 	defer s.close()
-	for _, step := range append([][2]string{{"", "P:OFFSET"}}, steps...) {
+	for _, step := range append([][2]string{{"", "TIME "}}, steps...) {
 		if _, err := s.press(step[0], step[1]); err != nil {
 			return nil, err
 		}

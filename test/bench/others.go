@@ -87,7 +87,7 @@ func crowded(b *bench) error {
 		return err
 	}
 	figure("From start to the list", median, 0, " ms")
-	median, err = b.medianOf([]string{"-b", address}, func(s *screen) (time.Duration, error) { return s.pick(names[groups-1], "P:OFFSET") })
+	median, err = b.medianOf([]string{"-b", address}, func(s *screen) (time.Duration, error) { return s.pick(names[groups-1], "TIME ") })
 	figure("First rows after picking a topic", median, 100, " ms")
 	if t.err != nil {
 		return t.err
