@@ -39,7 +39,7 @@ Sleep 1500ms
 Enter
 Sleep 2s
 Type@700ms "!!!!"
-Wait+Screen@30s /10\/10/
+Wait+Screen@30s /10.10/
 Sleep 3s
 Type "q"
 

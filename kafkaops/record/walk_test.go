@@ -29,11 +29,11 @@ func walkAll(data []byte, aborted []record.Abort, from int64) (described []strin
 		err = walker.Walk(batch, record.Span{From: from, To: math.MaxInt64}, func(_ []byte, records []record.Record) {
 			for _, r := range records {
 				r = r.Clone()
-				text := fmt.Sprintf("%d %d %#v %#v", r.Offset, r.Timestamp, r.Key, r.Value)
+				text := fmt.Appendf(nil, "%d %d %#v %#v", r.Offset, r.Timestamp, r.Key, r.Value)
 				for name, value := range r.Headers.All() {
-					text += fmt.Sprintf(" %s=%#v", name, value)
+					text = fmt.Appendf(text, " %s=%#v", name, value)
 				}
-				described = append(described, text)
+				described = append(described, string(text))
 			}
 		})
 		if err != nil {
@@ -53,11 +53,11 @@ func TestWalkAgreesWithFranzGo(t *testing.T) {
 		}
 		var want []string
 		for _, r := range witness {
-			text := fmt.Sprintf("%d %d %#v %#v", r.Offset, r.Timestamp.UnixMilli(), r.Key, r.Value)
+			text := fmt.Appendf(nil, "%d %d %#v %#v", r.Offset, r.Timestamp.UnixMilli(), r.Key, r.Value)
 			for _, header := range r.Headers {
-				text += fmt.Sprintf(" %s=%#v", header.Key, header.Value)
+				text = fmt.Appendf(text, " %s=%#v", header.Key, header.Value)
 			}
-			want = append(want, text)
+			want = append(want, string(text))
 		}
 		stored := log.Read(log.Start, 1<<30, true, true)
 		var aborted []record.Abort

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/ktrawl/ktrawl/kafkaops/record"
@@ -128,6 +129,7 @@ func (s *Scanner[T]) decodePieces(worker Worker[T]) {
 		case p := <-s.work:
 			decoder.decode(p)
 			close(p.decoded)
+			runtime.Gosched() // workers fill every core, and a screen must not wait out their time slices
 		case <-s.ctx.Done():
 			return
 		}

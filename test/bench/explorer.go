@@ -66,7 +66,7 @@ func (s *screen) pick(topic, text string) (time.Duration, error) {
 // keyTimes moves the cursor down and up, and times each key until its frame.
 func (s *screen) keyTimes(presses int, while func(text string) bool) (times []time.Duration, err error) {
 	for i := 0; i < presses && while(s.emulator.String()); i++ {
-		position := regexp.MustCompile(fmt.Sprintf(`(?m) %d/[\d,]+ ╯$`, 2-i%2))
+		position := regexp.MustCompile(fmt.Sprintf(`(?m) %d/\S+ ╯$`, 2-i%2))
 		time.Sleep(rand.N(10 * time.Millisecond)) // out of step with the frames
 		pressed := time.Now()
 		if _, err := s.terminal.WriteString("jk"[i%2:][:1]); err != nil {
@@ -126,7 +126,7 @@ func (b *bench) keysDuringScan() error {
 }
 
 func (b *bench) keysOnManyRows() error {
-	times, err := b.timeKeys(b.mainData(), always, [2]string{"s", "Newest"}, [2]string{"\t\x15100000\r", "/100,000 ╯"}, [2]string{"", "· complete"}, toRows)
+	times, err := b.timeKeys(b.mainData(), always, [2]string{"s", "Newest"}, [2]string{"\t\x15100000\r", "newest 100000"}, [2]string{"", "· complete"}, toRows)
 	return reportKeys("with 100,000 rows", times, err)
 }
 

@@ -55,11 +55,11 @@ func TestHistoryOfTheJavaProducer(t *testing.T) {
 	kafkatest.NeedKafka(t)
 	s := newScene(t, 1)
 	for _, codec := range codecs {
-		var lines string
+		var lines strings.Builder
 		for _, value := range []string{typed(codec, 0), typed(codec, 1), typed(codec, 2), "NULL"} {
-			lines += "retry:1,retry:2\t" + codec + "\t" + value + "\n"
+			lines.WriteString("retry:1,retry:2\t" + codec + "\t" + value + "\n")
 		}
-		s.tool(lines, kafkatest.ConsoleProducer, "--topic", s.topic, "--compression-codec", codec,
+		s.tool(lines.String(), kafkatest.ConsoleProducer, "--topic", s.topic, "--compression-codec", codec,
 			"--property", "parse.key=true", "--property", "parse.headers=true", "--property", "null.marker=NULL")
 	}
 	s.expectEachCodec()
@@ -72,12 +72,12 @@ func TestHistoryOfKcat(t *testing.T) {
 	}
 	s := newScene(t, 1)
 	for _, codec := range codecs {
-		var lines string
+		var lines strings.Builder
 		for _, value := range []string{typed(codec, 0), typed(codec, 1), typed(codec, 2), ""} {
-			lines += codec + "|" + value + "\n"
+			lines.WriteString(codec + "|" + value + "\n")
 		}
 		kcat := exec.Command("kcat", "-P", "-b", s.Address(), "-t", s.topic, "-X", "compression.codec="+codec, "-K", "|", "-Z", "-H", "retry=1", "-H", "retry=2")
-		kcat.Stdin = strings.NewReader(lines)
+		kcat.Stdin = strings.NewReader(lines.String())
 		launch(t, kcat).exits(0)
 	}
 	s.expectEachCodec()
