@@ -58,13 +58,13 @@ func TestWhatWentThroughBetweenTwoTimes(t *testing.T) {
 	if len(stamps) < 20 {
 		t.Fatalf("only %d rows:\n%s", len(stamps), newest)
 	}
-	var minutes string
+	var minutes strings.Builder
 	for at := since; !at.After(until); at = at.Add(time.Minute) {
-		minutes += at.Format("15:04 ")
+		minutes.WriteString(at.Format("15:04 "))
 	}
 	for _, stamp := range stamps {
-		if !strings.Contains(minutes, stamp[1]) {
-			t.Errorf("%s is not among %s", stamp[0], minutes)
+		if !strings.Contains(minutes.String(), stamp[1]) {
+			t.Errorf("%s is not among %s", stamp[0], minutes.String())
 		}
 	}
 }

@@ -67,7 +67,8 @@ func startSecuredKafka(t *testing.T) *securedKafka {
 	stores.Dir = k.stores
 	succeed(t, stores)
 
-	properties := strings.ReplaceAll(serverProperties, "STORES", k.stores)
+	var properties strings.Builder
+	properties.WriteString(strings.ReplaceAll(serverProperties, "STORES", k.stores))
 	for _, listener := range []string{"sasl", "both", "expiring"} {
 		for mechanism, entry := range map[string]string{
 			"plain": jaas("plain.PlainLoginModule", `user_alice="alice-secret"`, `user_reader="reader-secret"`,
@@ -76,13 +77,13 @@ func startSecuredKafka(t *testing.T) *securedKafka {
 			"scram-sha-512": jaas("scram.ScramLoginModule"),
 			"oauthbearer":   jaas("oauthbearer.OAuthBearerLoginModule", `unsecuredLoginStringClaim_sub="broker"`),
 		} {
-			properties += "listener.name." + listener + "." + mechanism + "." + entry + "\n"
+			properties.WriteString("listener.name." + listener + "." + mechanism + "." + entry + "\n")
 		}
 	}
 	version, err := os.ReadFile(filepath.Join(os.Getenv("KTRAWL_TEST_KAFKA"), "version"))
 	check(t, err)
 	t.Cleanup(func() { succeed(t, kafkatest.Launcher("stop", k.dir)) })
-	succeed(t, kafkatest.Launcher("start", k.dir, "--version", strings.TrimSpace(string(version)), "--properties", pki.File(t, properties),
+	succeed(t, kafkatest.Launcher("start", k.dir, "--version", strings.TrimSpace(string(version)), "--properties", pki.File(t, properties.String()),
 		"--listener", "TLS:SSL", "--listener", "MUTUAL:SSL", "--listener", "SASL:SASL_PLAINTEXT", "--listener", "BOTH:SASL_SSL",
 		"--listener", "EXPIRING:SASL_PLAINTEXT", "--listener", "HIDDEN:PLAINTEXT:"+k.advertised,
 		"--scram", "SCRAM-SHA-256=[name=alice,password=alice-secret]", "--scram", "SCRAM-SHA-512=[name=alice,password=alice-secret]"))

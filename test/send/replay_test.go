@@ -16,11 +16,12 @@ import (
 
 // content tells null from empty.
 func content(r *kgo.Record) string {
-	text := fmt.Sprintf("%#v %#v", r.Key, r.Value)
+	var text strings.Builder
+	fmt.Fprintf(&text, "%#v %#v", r.Key, r.Value)
 	for _, header := range r.Headers {
-		text += fmt.Sprintf(" %q=%#v", header.Key, header.Value)
+		fmt.Fprintf(&text, " %q=%#v", header.Key, header.Value)
 	}
-	return text
+	return text.String()
 }
 
 func awkwardBytes(random *rand.Rand) []byte {

@@ -144,11 +144,12 @@ func TestSlowInputIsSentAsItComes(t *testing.T) {
 }
 
 func manyKeys() string {
-	text := "|the empty key\n"
+	var text strings.Builder
+	text.WriteString("|the empty key\n")
 	for i := range 500 {
-		text += fmt.Sprintf("%sé%d|v\n", strings.Repeat("k", i%9), i)
+		fmt.Fprintf(&text, "%sé%d|v\n", strings.Repeat("k", i%9), i)
 	}
-	return text
+	return text.String()
 }
 
 func TestKeysLandAsWithFranzGo(t *testing.T) {

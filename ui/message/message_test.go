@@ -89,18 +89,19 @@ func TestSteppingMovesTheListsCursor(t *testing.T) {
 func TestRedactedBytesAreNowhere(t *testing.T) {
 	profile := "version: 1\nprofiles:\n  p:\n    brokers: " + orders(t).ListenAddrs()[0] + "\n    redact: $.card\n"
 	s := viewer(uitest.Start(t, uitest.Setup{Flags: config.Flags{Profile: "p"}, Topic: "orders", Files: map[string]string{"config.yaml": profile}}))
-	seen := s.WaitFor("redacted")
+	var seen strings.Builder
+	seen.WriteString(s.WaitFor("redacted"))
 	for _, key := range []string{"r", "x", "tab", "tab", "tab", "tab", "m", "]", "d"} {
 		s.Press(key, "y", "v")
-		seen += s.Copied()
+		seen.WriteString(s.Copied())
 		s.Press("y", "m")
-		seen += s.Copied() + s.WaitGone("whole message as JSON  ")
+		seen.WriteString(s.Copied() + s.WaitGone("whole message as JSON  "))
 	}
 	s.Press("esc", "s", "up", "up", "left", "enter")
-	seen += s.WaitFor("VALUE", "7b2274")
+	seen.WriteString(s.WaitFor("VALUE", "7b2274"))
 	s.Press("enter", "y", "v")
-	if seen += s.Copied(); strings.Contains(seen, "34313131") || strings.Contains(seen, "4111") || strings.Contains(seen, "34 31 31 31") || strings.Contains(seen, "Hex") {
-		t.Errorf("the card number shows:\n%s", seen)
+	if seen.WriteString(s.Copied()); strings.Contains(seen.String(), "34313131") || strings.Contains(seen.String(), "4111") || strings.Contains(seen.String(), "34 31 31 31") || strings.Contains(seen.String(), "Hex") {
+		t.Errorf("the card number shows:\n%s", seen.String())
 	}
 }
 
