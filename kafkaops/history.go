@@ -133,22 +133,23 @@ func (h *historyScan) narrow() {
 	}
 }
 
-// favourRecentLanes holds the unread lanes whose newest record is too old to
-// be chosen, while there are others. It reports whether there are: reading
-// those first raises the thresholds, and so saves asking for floors twice.
+// favourRecentLanes holds every other lane while some are unread and recent
+// enough to be chosen from, and reports whether there are such. Reading those
+// first raises the thresholds, and so saves asking for floors twice; holding
+// the rest keeps a quick leader from reading far back while a slow one answers.
 func (h *historyScan) favourRecentLanes() (favoured bool) {
-	var stale []int
+	var others []int
 	for i, lane := range h.lanes {
-		if h.Hold(i, false); lane.Done || lane.Newest == 0 || lane.Position < lane.To {
+		if h.Hold(i, false); lane.Done || lane.Trouble != nil {
 			continue
 		}
-		if lane.Newest < h.board.threshold(i) {
-			stale = append(stale, i)
-		} else {
+		if lane.Position == lane.To && lane.Newest > 0 && lane.Newest >= h.board.threshold(i) {
 			favoured = true
+		} else {
+			others = append(others, i)
 		}
 	}
-	for _, i := range stale {
+	for _, i := range others {
 		h.Hold(i, favoured)
 	}
 	return favoured

@@ -231,14 +231,27 @@ func TestABadChecksumNamesItsPlace(t *testing.T) {
 	}
 }
 
-func TestCommonTypesStopEarly(t *testing.T) {
+func TestCommonTypesStopEarlyWhicheverBrokerAnswersFirst(t *testing.T) {
 	logs := make([]*storedlog.Log, 20)
 	for i := range logs {
 		logs[i] = steadyLog(20+i, 20)
 	}
-	server, cluster := serveLogs(t, logs...)
-	if coverage := newestOf(t, cluster, 10).Coverage; coverage.Examined > 2000 || server.Fetches() > 4 {
-		t.Errorf("examined %d records in %d fetches", coverage.Examined, server.Fetches())
+	for slow := range int32(2) {
+		server, cluster := serveLogs(t, logs...)
+		for partition := range int32(len(logs)) {
+			if err := server.MoveTopicPartition("t", partition, partition%2); err != nil {
+				t.Fatal(err)
+			}
+		}
+		server.ControlKey(int16(kmsg.Fetch), func(kmsg.Request) (kmsg.Response, error, bool) {
+			if server.KeepControl(); server.CurrentNode() == slow {
+				server.SleepControl(func() { time.Sleep(100 * time.Millisecond) })
+			}
+			return nil, nil, false
+		})
+		if coverage := newestOf(t, cluster, 10).Coverage; coverage.Examined > 2000 || server.Fetches() > 4 {
+			t.Errorf("with broker %d slow, examined %d records in %d fetches", slow, coverage.Examined, server.Fetches())
+		}
 	}
 }
 
