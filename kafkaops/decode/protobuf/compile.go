@@ -22,25 +22,55 @@ var assumed embed.FS
 // Compile builds the schema in the named file. source returns the text of that
 // file and of those it imports, apart from Google's and Confluent's own.
 func Compile(main string, source func(name string) ([]byte, error)) (*Schema, error) {
+	s, err := compileText(main, source, false)
+	if err == nil {
+		return s, nil
+	}
+	// Confluent's registry checks neither options nor imports that no field needs.
+	// Kafka Connect relies on that: it uses confluent/meta.proto without importing it.
+	if s, laxErr := compileText(main, source, true); laxErr == nil {
+		return s, nil
+	}
+	return nil, err
+}
+
+func compileText(main string, source func(name string) ([]byte, error), lax bool) (*Schema, error) {
 	listsEntries := false
-	s, err := link([]string{main}, func(name string) (protocompile.SearchResult, error) {
+	resolver := withAssumed(func(name string) (protocompile.SearchResult, error) {
 		text, err := source(name)
+		if err != nil {
+			return protocompile.SearchResult{}, err
+		}
 		file := serializedFile(text)
 		if file == nil {
 			file = expandedFile(name, text)
 		}
+		if name == main {
+			listsEntries = file != nil
+		}
+		if file == nil && lax {
+			file = parsedFile(name, text, true)
+		}
 		if file == nil {
-			return protocompile.SearchResult{Source: bytes.NewReader(text)}, err
+			return protocompile.SearchResult{Source: bytes.NewReader(text)}, nil
 		}
-		if file.Name = &name; name == main {
-			listsEntries = true
+		if file.Name = &name; lax {
+			keepWireOptions(file)
 		}
-		return withJSONNames(file), err
+		return withJSONNames(file), nil
 	})
+	if lax {
+		resolver = protocompile.CompositeResolver{resolver, protocompile.ResolverFunc(emptyFile)}
+	}
+	s, err := link([]string{main}, resolver)
 	if err == nil {
 		s.listsEntries = listsEntries
 	}
 	return s, err
+}
+
+func emptyFile(name string) (protocompile.SearchResult, error) {
+	return protocompile.SearchResult{Proto: &descriptorpb.FileDescriptorProto{Name: &name}}, nil
 }
 
 // CompileSet builds the schema in a descriptor set. The set's last file, which
@@ -55,17 +85,21 @@ func CompileSet(data []byte) (*Schema, error) {
 	for _, file := range set.File {
 		names, files[file.GetName()] = append(names, file.GetName()), file
 	}
-	return link(names, func(name string) (protocompile.SearchResult, error) {
+	return link(names, withAssumed(func(name string) (protocompile.SearchResult, error) {
 		if files[name] == nil {
 			return protocompile.SearchResult{}, fmt.Errorf("%s is not in the set; make it with --include_imports", name)
 		}
 		return withJSONNames(files[name]), nil
-	})
+	}))
 }
 
-func link(names []string, find protocompile.ResolverFunc) (*Schema, error) {
+func withAssumed(find protocompile.ResolverFunc) protocompile.Resolver {
 	builtIn := &protocompile.SourceResolver{Accessor: openAssumed}
-	compiler := protocompile.Compiler{Resolver: protocompile.WithStandardImports(protocompile.CompositeResolver{find, builtIn})}
+	return protocompile.WithStandardImports(protocompile.CompositeResolver{find, builtIn})
+}
+
+func link(names []string, resolver protocompile.Resolver) (*Schema, error) {
+	compiler := protocompile.Compiler{Resolver: resolver}
 	linked, err := compiler.Compile(context.Background(), names...)
 	if err != nil {
 		return nil, err
