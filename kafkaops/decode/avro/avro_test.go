@@ -115,6 +115,26 @@ func TestReferencesAndNamespaces(t *testing.T) {
 	}
 }
 
+func TestImpossibleDecimals(t *testing.T) {
+	for attributes, c := range map[string]struct{ wire, json string }{
+		`"type":"bytes","scale":5,"precision":2`:                     {"06 01e240", "1.23456"},
+		`"type":"bytes","scale":127,"precision":64`:                  {"02 01", "0." + strings.Repeat("0", 126) + "1"},
+		`"type":"bytes","scale":2`:                                   {"02 7b", "1.23"},
+		`"type":"bytes","scale":-127,"precision":64`:                 {"02 61", `"YQ=="`},
+		`"type":"fixed","name":"F","size":1,"scale":0,"precision":3`: {"61", `"YQ=="`},
+	} {
+		schema := mustCompile(t, `{"type":"record","name":"R","fields":[{"name":"n","type":{"logicalType":"decimal",`+attributes+`}},
+			{"name":"sound","type":{"type":"fixed","name":"S","size":1,"logicalType":"decimal","scale":1,"precision":2},"default":"\u000f"}]}`)
+		wire := unhex(c.wire + " 0f")
+		if got, err := decode(schema, []byte(wire)); err != nil || got != `{"n":`+c.json+`,"sound":1.5}` {
+			t.Errorf("%s: read %s, %v", attributes, got, err)
+		}
+		if got, err := encode(schema, `{"n":`+c.json+`}`); err != nil || string(got) != wire {
+			t.Errorf("%s: wrote %x, %v", attributes, got, err)
+		}
+	}
+}
+
 func TestMalformedData(t *testing.T) {
 	for _, c := range []struct{ schema, wire, want string }{
 		{`"string"`, long(1 << 40), "ends early"},

@@ -3,8 +3,6 @@
 package avro
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,50 +67,6 @@ func Compile(text string, references []string) (*Schema, error) {
 		}
 	}
 	return newSchema(root), nil
-}
-
-// parse is as lenient as registries have been: they hold schemas with odd
-// names and with defaults of the wrong type, and reading needs neither.
-func parse(cache *avro.SchemaCache, text string) (*avro.Schema, error) {
-	parsed, err := cache.Parse(text, avro.WithLaxNames(nil))
-	if err == nil {
-		return parsed, nil
-	}
-	if parsed, retryErr := cache.Parse(withoutDefaults(text), avro.WithLaxNames(nil)); retryErr == nil {
-		return parsed, nil
-	}
-	if !json.Valid([]byte(text)) {
-		return nil, fmt.Errorf("an Avro schema is JSON, and this is empty or malformed (%w)", err)
-	}
-	return nil, err
-}
-
-func withoutDefaults(text string) string {
-	var compact bytes.Buffer
-	if json.Compact(&compact, []byte(text)) != nil {
-		return text
-	}
-	var strip func(dst, value []byte) []byte
-	strip = func(dst, value []byte) []byte {
-		switch value[0] {
-		case '{':
-			dst = append(dst, '{')
-			for name, member := range jsontext.Members(value) {
-				if name != "default" {
-					dst = append(strip(append(dst, jsontext.Quote(name)+":"...), member), ',')
-				}
-			}
-			return jsontext.Close(dst, '}')
-		case '[':
-			dst = append(dst, '[')
-			for element := range jsontext.Elements(value) {
-				dst = append(strip(dst, element), ',')
-			}
-			return jsontext.Close(dst, ']')
-		}
-		return append(dst, value...)
-	}
-	return string(strip(nil, compact.Bytes()))
 }
 
 // definitions holds named types by their full names.
