@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -57,9 +58,11 @@ func compile(ref SchemaRef, d *registry.Definition) (c *codec, err error) {
 			}
 			return nil, fmt.Errorf("%s is not among its references: %w", name, fs.ErrNotExist)
 		})
-	default:
+	case registry.JSON:
 		c.schema.Name = jsonschema.Title(d.Text)
 		c.json = sync.OnceValues(func() (*jsonschema.Schema, error) { return jsonschema.Compile(d.Text, named) })
+	default:
+		err = errors.New("only Avro, Protobuf and JSON Schema are read")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s schema %v cannot be compiled: %w", d.Format, ref, err)

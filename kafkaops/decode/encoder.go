@@ -23,6 +23,9 @@ func (r *Registry) Encoder(ctx context.Context, subject string, version int, mes
 	if err != nil {
 		return nil, err
 	}
+	if definition.Encrypts {
+		return nil, fmt.Errorf("subject %q has a rule that encrypts data, which ktrawl cannot run: the data would be written in the clear", subject)
+	}
 	c, err := compile(SchemaRef{ID: definition.ID}, definition)
 	if err != nil {
 		return nil, err

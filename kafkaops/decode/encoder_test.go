@@ -32,6 +32,24 @@ func TestEncoder(t *testing.T) {
 	}
 }
 
+func TestEncoderRefusesToSkipEncryption(t *testing.T) {
+	for rules, refused := range map[string]bool{
+		`"domainRules":[{"kind":"TRANSFORM","mode":"WRITEREAD","type":"ENCRYPT","tags":["PII"]}]`: true,
+		`"encodingRules":[{"kind":"TRANSFORM","mode":"WRITEREAD","type":"ENCRYPT_PAYLOAD"}]`:      true,
+		`"domainRules":[{"type":"ENCRYPT","disabled":true},{"kind":"CONDITION","type":"CEL"}]`:    false,
+	} {
+		f := newFixture(t)
+		f.Intercept(answering(200, `{"id":9,"schema":"\"int\"","ruleSet":{`+rules+`}}`))
+		_, err := f.client.Encoder(t.Context(), "secret", 0, "")
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "in the clear") {
+			t.Errorf("%s: %v", rules, err)
+		}
+		if got := read(t, newView(t, Options{}, f.client), valued(framed(9, "\x02"))).DecodedValue; string(got.Data) != "1" {
+			t.Errorf("%s: read %+v", rules, got)
+		}
+	}
+}
+
 func TestDigestCoversTextAndReferences(t *testing.T) {
 	const top = `["shop.Order"]`
 	f := newFixture(t)

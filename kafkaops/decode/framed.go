@@ -79,9 +79,12 @@ func (d *Decoder) lookUp(ctx context.Context, ref SchemaRef, guess bool) (*codec
 		guessed = guess && d.guesses.Load() < maxGuesses
 		return guessed || !guess
 	})
-	if down, is := errors.AsType[*registry.UnavailableError](err); is {
+	down, failed := errors.AsType[*registry.UnavailableError](err)
+	// Where it checks rights, Redpanda refuses an id that it lacks.
+	missing := IsNotFound(err) || guess && failed && down.Forbidden
+	if failed && !missing {
 		d.trouble.CompareAndSwap(nil, down)
-	} else if guessed && IsNotFound(err) {
+	} else if guessed && missing {
 		d.guesses.Add(1)
 	}
 	return c, err

@@ -124,6 +124,46 @@ func TestBinaryKeysAreNotFraming(t *testing.T) {
 	}
 }
 
+func TestLongKeysWhereUnknownIDsAreForbidden(t *testing.T) {
+	f := newFixture(t)
+	f.Intercept(answering(403, `{"error_code":403}`))
+	v := newView(t, Options{}, f.client)
+	for i := range int64(100) {
+		if got := read(t, v, keyed(bigEndian((100+i)<<24), "{}")).DecodedKey; got.DecodeError != "" {
+			t.Fatalf("%+v", got)
+		}
+	}
+	if err := v.decoder.Trouble(); err != nil || f.requests.Load() > maxGuesses {
+		t.Errorf("%v after %d requests", err, f.requests.Load())
+	}
+	if read(t, v, valued(framed(100, "\x02"))); v.decoder.Trouble() == nil {
+		t.Error("a value's forbidden schema is not trouble")
+	}
+}
+
+func TestAnotherFormatIsNoOutage(t *testing.T) {
+	f := newFixture(t)
+	f.Intercept(answering(200, `{"schemaType":"XSD","schema":"<schema/>"}`))
+	v := newView(t, Options{}, f.client)
+	if got := read(t, v, valued(framed(9, "{}"))).DecodedValue; !strings.Contains(got.DecodeError, "xsd schema 9") || v.decoder.Trouble() != nil {
+		t.Errorf("%+v, %v", got, v.decoder.Trouble())
+	}
+}
+
+func TestTheFirstReferenceWithANameCounts(t *testing.T) {
+	f := newFixture(t)
+	leaf := func(version int) sr.SchemaReference {
+		return sr.SchemaReference{Name: "Leaf", Subject: "leaf", Version: version}
+	}
+	f.SeedSchema("leaf", 1, 11, sr.Schema{Schema: `{"type":"enum","name":"Leaf","symbols":["A"]}`})
+	f.SeedSchema("leaf", 2, 12, sr.Schema{Schema: `{"type":"enum","name":"Leaf","symbols":["A","B"]}`})
+	f.SeedSchema("mid", 1, 13, sr.Schema{Schema: `{"type":"record","name":"Mid","fields":[{"name":"leaf","type":"Leaf"}]}`, References: []sr.SchemaReference{leaf(1)}})
+	f.SeedSchema("top", 1, 14, sr.Schema{Schema: `["Leaf","Mid"]`, References: []sr.SchemaReference{leaf(2), {Name: "Mid", Subject: "mid", Version: 1}}})
+	if got := read(t, newView(t, Options{}, f.client), valued(framed(14, "\x02\x02"))).DecodedValue; string(got.Data) != `{"leaf":"B"}` {
+		t.Errorf("%s, %s", got.Data, got.DecodeError)
+	}
+}
+
 func TestWithoutARegistry(t *testing.T) {
 	v := newView(t, Options{}, nil)
 	if m := read(t, v, valued(framed(7, `{"type":"a"}`))); m.Type != "a" || v.decoder.NeedsRegistry() {
@@ -172,6 +212,7 @@ func TestTroubleIsSaidPlainly(t *testing.T) {
 	}{
 		{answering(401, ""), "refused the login", 1}, {answering(403, ""), "right to read", 2}, {answering(503, ""), "is failing", 2},
 		{answering(404, "<html>"), "check --registry", 2}, {answering(200, "<html>"), "did not answer with JSON", 1},
+		{answering(200, `{"status":"maintenance"}`), "as a schema registry does", 1},
 		{func(http.ResponseWriter, *http.Request) bool { panic(http.ErrAbortHandler) }, "cannot be reached", 2},
 	} {
 		f := newFixture(t)

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/sr"
@@ -25,10 +26,7 @@ const (
 
 // api is all that is asked of the client library.
 type api interface {
-	SchemaByID(ctx context.Context, id int) (sr.Schema, error)
-	SchemaByGUID(ctx context.Context, guid string) (sr.SubjectSchema, error)
-	SchemaByVersion(ctx context.Context, subject string, version int) (sr.SubjectSchema, error)
-	Subjects(ctx context.Context) ([]string, error)
+	Do(ctx context.Context, method, path string, body, into any) error
 }
 
 // Config says how to reach a registry.
@@ -41,7 +39,9 @@ type Config struct {
 
 // Client reads from a registry, and never changes it.
 type Client struct {
-	api      api
+	servers  []api        // one for each address
+	current  atomic.Int32 // the server to ask first
+	timeout  time.Duration
 	address  string // without any login
 	attempts int
 	log      *slog.Logger
@@ -49,7 +49,8 @@ type Client struct {
 
 // New checks the address. It does not use the network.
 func New(config Config) (*Client, error) {
-	var urls, shown []string
+	var servers []api
+	var shown []string
 	for text := range strings.SplitSeq(config.URL, ",") {
 		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
 			text = "http://" + text
@@ -59,51 +60,69 @@ func New(config Config) (*Client, error) {
 			// The text is not quoted, as it may hold a password.
 			return nil, errors.New("--registry: want an address such as https://registry.example.com:8081")
 		}
-		urls = append(urls, parsed.String())
+		// Given several addresses, the library would stay with one that is silent or failing.
+		server, err := sr.NewClient(sr.URLs(parsed.String()), sr.HTTPClient(cmp.Or(config.HTTP, &http.Client{})), sr.UserAgent("ktrawl"))
+		if err != nil {
+			return nil, err
+		}
+		servers = append(servers, server)
 		parsed.User = nil
 		shown = append(shown, parsed.String())
 	}
-	client, err := sr.NewClient(sr.URLs(urls...), sr.HTTPClient(cmp.Or(config.HTTP, &http.Client{})), sr.UserAgent("ktrawl"))
 	return &Client{
-		api: client, address: strings.Join(shown, ","), attempts: cmp.Or(max(config.Attempts, 0), defaultAttempts),
-		log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
-	}, err
+		servers: servers, timeout: requestTimeout, address: strings.Join(shown, ","),
+		attempts: cmp.Or(max(config.Attempts, 0), defaultAttempts), log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
+	}, nil
 }
 
 // Ping checks that the registry answers and accepts the login.
 func (c *Client) Ping(ctx context.Context) error {
-	return c.retry(ctx, "subjects", c.listSubjects)
-}
-
-func (c *Client) listSubjects(ctx context.Context) error {
-	_, err := c.api.Subjects(sr.WithParams(ctx, sr.Limit(1)))
+	_, err := c.subjects(sr.WithParams(ctx, sr.Limit(1)))
 	return err
 }
 
-// lookUp runs a request for one thing, which may not exist.
-func (c *Client) lookUp(ctx context.Context, what string, request func(context.Context) error) error {
-	err := c.retry(ctx, what, request)
+func (c *Client) subjects(ctx context.Context) (subjects []string, err error) {
+	err = c.retry(ctx, "subjects", func(ctx context.Context, server api) error {
+		return server.Do(ctx, http.MethodGet, "/subjects", nil, &subjects)
+	})
+	return subjects, err
+}
+
+// lookUp asks for one schema, which may not exist.
+func (c *Client) lookUp(ctx context.Context, what, path string) (found reply, _ error) {
+	err := c.retry(ctx, what, func(ctx context.Context, server api) error {
+		found = reply{}
+		err := server.Do(ctx, http.MethodGet, path, nil, &found)
+		if err == nil && found.Schema == nil {
+			return errNoSchema
+		}
+		return err
+	})
 	response, answered := errors.AsType[*sr.ResponseError](err)
 	if !answered || response.StatusCode != http.StatusNotFound {
-		return err
+		return found, err
 	}
 	// Without one of the API's own codes, the address itself may be wrong.
 	if response.ErrorCode/100 != http.StatusNotFound {
 		if err := c.Ping(ctx); err != nil {
-			return err
+			return reply{}, err
 		}
 	}
-	return &NotFoundError{What: what}
+	return reply{}, &NotFoundError{What: what}
 }
 
-func (c *Client) retry(ctx context.Context, what string, request func(context.Context) error) error {
+// retry gives each address a turn in each attempt, and remembers the one that answers.
+func (c *Client) retry(ctx context.Context, what string, request func(context.Context, api) error) error {
 	var failure *UnavailableError
-	for attempt := 1; ; attempt++ {
+	first := int(c.current.Load())
+	for turn := 0; ; turn++ {
+		attempt, at := 1+turn/len(c.servers), (first+turn)%len(c.servers)
 		started := time.Now()
-		limited, cancel := context.WithTimeout(ctx, requestTimeout*time.Duration(1+strings.Count(c.address, ",")))
-		err := request(limited)
+		limited, cancel := context.WithTimeout(ctx, c.timeout)
+		err := request(limited, c.servers[at])
 		cancel()
 		if err == nil {
+			c.current.Store(int32(at))
 			c.log.Debug("registry", "get", what, "took", time.Since(started))
 			return nil
 		}
@@ -112,7 +131,12 @@ func (c *Client) retry(ctx context.Context, what string, request func(context.Co
 		}
 		failure = c.explain(err)
 		c.log.Debug("registry", "get", what, "attempt", attempt, "error", failure.Error())
-		if attempt >= c.attempts || !failure.transient || broker.Sleep(ctx, broker.Backoff(attempt)) != nil {
+		if _, answered := errors.AsType[*sr.ResponseError](err); answered && !failure.transient {
+			c.current.Store(int32(at))
+			return failure
+		}
+		lastAddress := (turn+1)%len(c.servers) == 0
+		if lastAddress && (attempt >= c.attempts || !failure.transient || broker.Sleep(ctx, broker.Backoff(attempt)) != nil) {
 			return failure
 		}
 	}

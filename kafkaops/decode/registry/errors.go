@@ -12,6 +12,9 @@ import (
 	"github.com/twmb/franz-go/pkg/sr"
 )
 
+// errNoSchema is what a gateway's own "200 OK" comes to.
+var errNoSchema = errors.New("the reply has no schema")
+
 // NotFoundError says that a working registry does not have something.
 type NotFoundError struct{ What string }
 
@@ -46,11 +49,14 @@ func (c *Client) explain(err error) *UnavailableError {
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notJSON := errors.AsType[*json.SyntaxError](err)
+	_, otherJSON := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case untrusted:
 		e.problem = fmt.Sprintf("has a TLS certificate that is not trusted: %v", err)
 	case notJSON:
 		e.problem = "did not answer with JSON; check --registry"
+	case otherJSON || errors.Is(err, errNoSchema):
+		e.problem = "did not answer as a schema registry does; check --registry"
 	case errors.Is(err, context.DeadlineExceeded):
 		e.problem, e.transient = "did not answer in time", true
 	default:

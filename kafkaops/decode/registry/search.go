@@ -5,24 +5,18 @@ import (
 	"errors"
 	"slices"
 	"strings"
-
-	"github.com/twmb/franz-go/pkg/sr"
 )
 
 // Search returns the ids of the schemas with a digest in the first subject that has
 // any. Subjects that start with prefix come first.
 func (c *Client) Search(ctx context.Context, prefix, digest string) ([]int, error) {
-	var subjects []string
-	err := c.retry(ctx, "subjects", func(ctx context.Context) (err error) {
-		subjects, err = c.api.Subjects(ctx)
-		return err
-	})
+	subjects, err := c.subjects(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, preferred := range []bool{true, false} {
 		for _, subject := range subjects {
-			if strings.HasPrefix(subject, prefix) != preferred {
+			if strings.HasPrefix(strings.TrimPrefix(subject, contextOf(subject)), prefix) != preferred {
 				continue
 			}
 			if ids, err := c.searchSubject(ctx, subject, digest); err != nil || len(ids) > 0 {
@@ -34,16 +28,15 @@ func (c *Client) Search(ctx context.Context, prefix, digest string) ([]int, erro
 }
 
 func (c *Client) searchSubject(ctx context.Context, subject, digest string) (ids []int, _ error) {
-	const latest = -1
 	for version := latest; version != 0; version-- {
-		var found sr.SubjectSchema
-		err := c.lookUp(ctx, describeVersion(subject, version), func(ctx context.Context) (err error) {
-			found, err = c.api.SchemaByVersion(ctx, subject, version)
-			return err
-		})
-		definition := &Definition{Text: found.Schema.Schema}
+		found, err := c.lookUp(ctx, describeVersion(subject, version), versionPath(subject, version))
+		var definition *Definition
 		if err == nil {
-			err = c.addReferences(ctx, definition, found.References, map[sr.SchemaReference]bool{})
+			definition, err = c.define(ctx, found)
+		}
+		// The list has the subjects of every context, and each context has its own ids.
+		if err == nil && contextOf(subject) != "" && definition.Digest() == digest {
+			definition, err = c.ByID(ctx, found.ID)
 		}
 		_, deleted := errors.AsType[*NotFoundError](err)
 		if down, is := errors.AsType[*UnavailableError](err); err != nil && !deleted && (!is || !down.Forbidden) {
