@@ -84,11 +84,41 @@ func (s *Schema) parse(text string) (*jsonschema.Schema, error) {
 	}
 	if strings.Contains(schema.Schema, "/draft/20") {
 		schema.Schema = draft2020
+		walk(reflect.ValueOf(&schema), renameTuple)
 	} else {
 		schema.Schema = draft07
 	}
-	s.guardMultiples(reflect.ValueOf(&schema))
+	walk(reflect.ValueOf(&schema), s.guardMultiple)
 	return &schema, nil
+}
+
+// renameTuple turns the list of items of 2019-09 into that of 2020-12.
+func renameTuple(schema *jsonschema.Schema) {
+	if schema.ItemsArray != nil {
+		schema.PrefixItems, schema.Items = schema.ItemsArray, schema.AdditionalItems
+		schema.ItemsArray, schema.AdditionalItems = nil, nil
+	}
+}
+
+// walk visits every schema under value, the inner ones first.
+func walk(value reflect.Value, visit func(*jsonschema.Schema)) {
+	switch value.Kind() {
+	case reflect.Slice, reflect.Map:
+		for _, element := range value.Seq2() {
+			walk(element, visit)
+		}
+	case reflect.Pointer:
+		schema, ok := reflect.TypeAssert[*jsonschema.Schema](value)
+		if !ok || schema == nil {
+			return
+		}
+		for field, member := range value.Elem().Fields() {
+			if field.IsExported() {
+				walk(member, visit)
+			}
+		}
+		visit(schema)
+	}
 }
 
 // Validate says how a valid JSON value fails the schema, if it does.

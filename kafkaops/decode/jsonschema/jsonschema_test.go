@@ -17,6 +17,8 @@ func TestValidate(t *testing.T) {
 	for _, c := range []struct{ schema, good, bad string }{
 		{`{"items":[{"type":"string"}]}`, `["a",1]`, `[1]`},
 		{`{"$schema":"https://json-schema.org/draft/2020-12/schema#","prefixItems":[{"type":"string"}]}`, `["a",1]`, `[1]`},
+		{`{"$schema":"https://json-schema.org/draft/2019-09/schema","items":[{"type":"string"}]}`, `["a",1]`, `[1]`},
+		{`{"$schema":"https://json-schema.org/draft/2019-09/schema","items":{"items":[{}],"additionalItems":false}}`, `[[1]]`, `[[1,2]]`},
 		{`{"$schema":"http://json-schema.org/draft-06/schema#","type":"number"}`, `1e999`, `"1"`},
 		{`{"properties":{"a":{"$ref":"defs/age.json"}}}`, `{"a":1.0}`, `{"a":1.5}`},
 		{`{"$id":"https://shop.example/user.json","allOf":[{"$ref":"defs/age.json"}]}`, `1`, `"1"`},

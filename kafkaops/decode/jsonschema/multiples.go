@@ -2,7 +2,6 @@ package jsonschema
 
 import (
 	"math/big"
-	"reflect"
 	"strconv"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -17,28 +16,11 @@ type multiple struct {
 	offenders *jsonschema.Schema
 }
 
-// guardMultiples rewrites every schema under value.
-func (s *Schema) guardMultiples(value reflect.Value) {
-	switch value.Kind() {
-	case reflect.Slice, reflect.Map:
-		for _, element := range value.Seq2() {
-			s.guardMultiples(element)
-		}
-	case reflect.Pointer:
-		schema, ok := reflect.TypeAssert[*jsonschema.Schema](value)
-		if !ok || schema == nil {
-			return
-		}
-		for field, member := range value.Elem().Fields() {
-			if field.IsExported() {
-				s.guardMultiples(member)
-			}
-		}
-		if of := schema.MultipleOf; of != nil && *of > 0 {
-			guard := &jsonschema.Schema{If: &jsonschema.Schema{}, Then: &jsonschema.Schema{MultipleOf: of}}
-			schema.MultipleOf, schema.AllOf = nil, append(schema.AllOf, guard)
-			s.multiples = append(s.multiples, multiple{asWritten(*of), guard.If})
-		}
+func (s *Schema) guardMultiple(schema *jsonschema.Schema) {
+	if of := schema.MultipleOf; of != nil && *of > 0 {
+		guard := &jsonschema.Schema{If: &jsonschema.Schema{}, Then: &jsonschema.Schema{MultipleOf: of}}
+		schema.MultipleOf, schema.AllOf = nil, append(schema.AllOf, guard)
+		s.multiples = append(s.multiples, multiple{asWritten(*of), guard.If})
 	}
 }
 
