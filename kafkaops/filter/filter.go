@@ -21,7 +21,7 @@ func Compile(spec Spec) (*Filter, error) {
 	if err != nil {
 		return nil, err
 	}
-	expression, err := compileWhere(spec.Where, spec.Now)
+	expression, err := spec.compiler().compile()
 	if err != nil {
 		return nil, err
 	}

@@ -234,3 +234,17 @@ func FuzzWhere(f *testing.F) {
 		}
 	})
 }
+
+func TestTimesAreWrittenInFull(t *testing.T) {
+	now := time.Date(2026, 3, 1, 14, 5, 0, 123_456_789, time.FixedZone("", 3600))
+	for typed, want := range map[string]string{
+		`timestamp > "15m" and key == "15m"`:          `timestamp > "2026-03-01T12:50:00.123Z" and key == "15m"`,
+		`'13:00' <= timestamp or timestamp in ["1d"]`: `"2026-03-01T12:00:00Z" <= timestamp or timestamp in ["2026-02-28T13:05:00.123Z"]`,
+		`timestamp > 5 and size > "1KiB"`:             `timestamp > 5 and size > "1KiB"`,
+	} {
+		got := Spec{Where: typed, Now: now}.TimelessWhere()
+		if mustCompile(t, Spec{Where: got}); got != want {
+			t.Errorf("%s became %s", typed, got)
+		}
+	}
+}

@@ -1,7 +1,9 @@
 package filter
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,31 +19,52 @@ type compiler struct {
 	text  string
 	now   time.Time
 	first *SyntaxError
+	times []writtenTime
 }
 
-// compileWhere returns the conditions that the expression joins with "and".
-func compileWhere(text string, now time.Time) ([]condition, error) {
-	if strings.TrimFunc(text, isSpace) == "" {
+// writtenTime is a string of the expression that was read as a time.
+type writtenTime struct {
+	token  lexer.Token
+	moment time.Time
+}
+
+func (s Spec) compiler() *compiler {
+	return &compiler{text: s.Where, now: cmp.Or(s.Now, time.Now())}
+}
+
+// compile returns the conditions that the expression joins with "and".
+func (c *compiler) compile() ([]condition, error) {
+	if strings.TrimFunc(c.text, isSpace) == "" {
 		return nil, nil
 	}
-	tree, err := parseWhere(text)
+	tree, err := parseWhere(c.text)
 	if err != nil {
 		return nil, err
 	}
-	if now.IsZero() {
-		now = time.Now()
-	}
-	c := compiler{text: text, now: now}
 	var conditions []condition
 	if len(tree.Options) == 1 {
 		conditions = c.conditions(tree.Options[0])
 	} else {
-		conditions = []condition{{c.anyOf(tree), strings.TrimSpace(text)}}
+		conditions = []condition{{c.anyOf(tree), strings.TrimSpace(c.text)}}
 	}
 	if c.first != nil {
 		return nil, c.first
 	}
 	return conditions, nil
+}
+
+// TimelessWhere is Where with each time written in full, so that it means the same later and in any zone.
+func (s Spec) TimelessWhere() string {
+	c, text := s.compiler(), s.Where
+	if _, err := c.compile(); err != nil {
+		return text
+	}
+	slices.SortFunc(c.times, func(a, b writtenTime) int { return cmp.Compare(b.token.Pos.Offset, a.token.Pos.Offset) })
+	for _, written := range c.times {
+		from, instant := written.token.Pos.Offset, written.moment.Truncate(time.Millisecond).UTC().Format(time.RFC3339Nano)
+		text = text[:from] + Quote(instant) + text[from+len(written.token.Value):]
+	}
+	return text
 }
 
 func (c *compiler) fail(offset int, format string, args ...any) {
@@ -151,7 +174,7 @@ func (c *compiler) operandFacing(token lexer.Token, other operand) operand {
 	switch text := string(o.constants[0].text); other.source {
 	case fromTimestamp:
 		moment, err := units.ParseTime(text, c.now)
-		o.constants[0] = c.integer(token, moment.UnixMilli(), err)
+		o.constants[0], c.times = c.integer(token, moment.UnixMilli(), err), append(c.times, writtenTime{token, moment})
 	case fromSize:
 		size, err := units.ParseSize(text)
 		o.constants[0] = c.integer(token, size, err)

@@ -158,7 +158,7 @@ func (c *command) filter(spec filter.Spec) {
 		*c = append(*c, "--equals", *spec.Equals)
 	}
 	c.flag("--grep", spec.Grep)
-	c.flag("--where", strings.TrimSpace(spec.Where))
+	c.flag("--where", strings.TrimSpace(spec.TimelessWhere()))
 }
 
 func (c *command) place(q kafkaops.Query) {

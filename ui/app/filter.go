@@ -23,7 +23,7 @@ func FilterSpec(text string) filter.Spec {
 	words := strings.Fields(strings.TrimPrefix(text, "not "))
 	compares := len(words) > 1 && slices.Contains(filter.OperandWords(), words[0]) && slices.Contains(filter.OperatorWords(), words[1])
 	if compares || strings.ContainsAny(text, `$=<>`) || strings.Contains(text, "header.") || strings.Contains(text, "header[") {
-		return filter.Spec{Where: text}
+		return filter.Spec{Where: text, Now: time.Now()}
 	}
 	return filter.Spec{Grep: text}
 }

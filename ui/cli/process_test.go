@@ -144,6 +144,7 @@ func testCopiedCommands(t *testing.T, k *fakeKafka) {
 	for _, q := range []kafkaops.Query{
 		{Topics: three, Filter: filter.Spec{Key: &quoted, Types: []string{"a,b"}, Where: "offset >= 0"}, Decode: decode.Options{Redact: []string{"$.card"}}},
 		{Topics: three, Filter: filter.Spec{Key: &binary, Grep: "\x1b["}, Since: time.Now().Add(-time.Hour), Partitions: []int32{0, 2}},
+		{Topics: three, Filter: filter.Spec{Where: `timestamp < "1h"`, Now: time.Now().Add(2 * time.Hour)}},
 		{Topics: []string{"one", "t*"}, Filter: filter.Spec{Key: &quoted}},
 	} {
 		search := kafkaops.SearchRequest{Query: q, Output: output, Limit: 5}

@@ -20,7 +20,6 @@ func (s *Screen) search(limit int) tea.Cmd {
 	now := time.Now()
 	request := kafkaops.SearchRequest{Query: s.env.Query(s.topicList(s.asked.topics)...), Limit: limit}
 	request.Filter = app.FilterSpec(s.asked.text)
-	request.Filter.Now = now
 	request.Since, _ = units.ParseTime(s.asked.since, now) // the form has checked them, and empty is none
 	request.Until, _ = units.ParseTime(s.asked.until, now)
 
