@@ -211,3 +211,11 @@ func BenchmarkEncode(b *testing.B) {
 		})
 	}
 }
+
+func TestAShareIsNeverRoundedToAllOrNothing(t *testing.T) {
+	for share, want := range map[float64]string{0: "0%", 0.001: "<1%", 0.414: "41%", 0.999: ">99%", 1: "100%"} {
+		if got := format.Percent(share); got != want {
+			t.Errorf("%v is %s, want %s", share, got, want)
+		}
+	}
+}

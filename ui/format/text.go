@@ -2,6 +2,7 @@
 package format
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -106,4 +107,15 @@ func Count[N int | int64](n N, noun string) string {
 		noun += "s"
 	}
 	return units.FormatCount(int64(n)) + " " + noun
+}
+
+// Percent writes a share as 41%, never rounded to all or nothing.
+func Percent(share float64) string {
+	switch {
+	case 0 < share && share < 0.01:
+		return "<1%"
+	case 0.99 < share && share < 1:
+		return ">99%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
 }

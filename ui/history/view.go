@@ -22,7 +22,7 @@ func (s *Screen) typeColumns() []widget.Column[*typeRow] {
 		{Min: 14, Max: 40, Qualified: true, Cell: func(r *typeRow) string { return r.name }, Style: func(r *typeRow) themes.Style { return theme.Series(r.name) }},
 		{Right: true, Spare: 3, Cell: func(r *typeRow) string { return fmt.Sprintf("%5s", units.FormatCount(r.Count)) },
 			Style: func(*typeRow) themes.Style { return theme.Muted }},
-		{Right: true, Spare: 1, Cell: func(r *typeRow) string { return widget.Percent(float64(r.Count) / float64(max(s.census.total, 1))) }},
+		{Right: true, Spare: 1, Cell: func(r *typeRow) string { return format.Percent(float64(r.Count) / float64(max(s.census.total, 1))) }},
 		{Min: 8, Grow: true, Spare: 2, Draw: func(r *typeRow, width int) string {
 			return theme.Series(r.name).Paint(widget.Sparkline(s.census.activityOf(r, s.readUpTo()), width))
 		}},

@@ -25,7 +25,7 @@ func (s *Screen) typeColumns() []widget.Column[*typeRow] {
 	return []widget.Column[*typeRow]{
 		{Min: 14, Max: 40, Cell: func(r *typeRow) string { return r.Name }, Style: func(r *typeRow) themes.Style { return theme.Series(r.Name) }},
 		{Right: true, Spare: 2, Style: muted, Cell: func(r *typeRow) string { return units.FormatCount(r.Count) }},
-		{Right: true, Spare: 1, Cell: func(r *typeRow) string { return widget.Percent(r.Share) }},
+		{Right: true, Spare: 1, Cell: func(r *typeRow) string { return format.Percent(r.Share) }},
 		{Min: 8, Max: 40, Grow: true, Spare: 4, Draw: func(r *typeRow, width int) string { return widget.Bar(theme, theme.Series(r.Name), r.Share, width) }},
 		{Right: true, Spare: 3, Style: muted, Cell: func(r *typeRow) string { return format.Count(len(r.fields), "field") }},
 		{Min: 15, Grow: true, Max: 28, Cell: s.news, Style: func(*typeRow) themes.Style { return theme.Warning.And(theme.Bold) }},
@@ -52,7 +52,7 @@ func (s *Screen) fieldColumns() []widget.Column[field] {
 	return []widget.Column[field]{
 		{Title: "  FIELD", Min: 22, Style: s.tone, Cell: func(f field) string { return sign(f) + format.Title(f.Path) }},
 		{Title: "KIND", Min: 7, Max: 24, Style: func(field) themes.Style { return theme.Muted }, Cell: func(f field) string { return strings.Join(f.Kinds, "|") }},
-		{Title: "IN", Right: true, Cell: func(f field) string { return widget.Percent(float64(f.Count) / float64(s.shown.Count)) }},
+		{Title: "IN", Right: true, Cell: func(f field) string { return format.Percent(float64(f.Count) / float64(s.shown.Count)) }},
 		{Title: "WHEN", Min: 12, Max: 40, Grow: true, Spare: 2, Draw: s.lifetime},
 		{Title: "SAMPLES", Min: 14, Grow: true, Spare: 1, Style: s.sampleStyle, Cell: func(f field) string { return strings.Join(f.Examples, "  ") }},
 	}

@@ -89,16 +89,5 @@ func levels(counts []int64, width, top int) []int {
 	return scaled
 }
 
-// Percent is a share as 41%, never rounded to all or nothing.
-func Percent(share float64) string {
-	switch {
-	case share > 0 && share < 0.01:
-		return "<1%"
-	case share > 0.99 && share < 1:
-		return "99%"
-	}
-	return fmt.Sprintf("%.0f%%", share*100)
-}
-
 // Age is how long ago a timestamp was, in its largest unit: "4m".
 func Age(ms int64) string { return strings.TrimSuffix(format.Ago(ms, time.Now()), " ago") }

@@ -190,7 +190,6 @@ func TestGauges(t *testing.T) {
 		{strings.Join(Chart([]int64{0, 8}, 3, 2), "|"), "  █|▁ █"},
 		{Plain(Bar(theme, theme.Accent, 0.01, 4)), "━╌╌╌"},
 		{Plain(Bar(theme, theme.Accent, 7, 4)), "━━━━"},
-		{Percent(0.001) + Percent(0.999) + Percent(1), "<1%99%100%"},
 		{Countdown(time.Now().Add(-time.Hour)), "0:00"},
 	} {
 		if pair[0] != pair[1] {

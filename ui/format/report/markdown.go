@@ -53,7 +53,7 @@ func (c catalogue) markdown() []byte {
 	}
 	text = append(text, "| Type | Messages | Share | First seen | Last seen | Mean size | Note |\n|---|--:|--:|---|---|--:|---|\n"...)
 	for _, t := range c.result.Types {
-		text = appendMarkdownRow(text, codeCell(t.Name), grouped(t.Count), percent(t.Share), day(seen(t.First)), day(seen(t.Last)), units.FormatSize(meanSize(t)), c.remarks(t))
+		text = appendMarkdownRow(text, codeCell(t.Name), grouped(t.Count), format.Percent(t.Share), day(seen(t.First)), day(seen(t.Last)), units.FormatSize(meanSize(t)), c.remarks(t))
 	}
 	for _, t := range c.result.Types {
 		text = c.appendMarkdownType(text, t)
@@ -75,7 +75,7 @@ func (c catalogue) appendMarkdownType(dst []byte, t kafkaops.TypeProfile) []byte
 		for _, example := range c.examplesOf(f) {
 			examples = append(examples, codeCell(example))
 		}
-		cells := []string{codeCell(f.Path), strings.Join(f.Kinds, ", "), percent(presence(f, t)), change(f, day), strings.Join(examples, ", ")}
+		cells := []string{codeCell(f.Path), strings.Join(f.Kinds, ", "), format.Percent(presence(f, t)), change(f, day), strings.Join(examples, ", ")}
 		dst = appendMarkdownRow(dst, cells[:len(titles)]...)
 	}
 	if c.examples && t.Example != nil {

@@ -103,17 +103,6 @@ func grouped(n int64) string {
 	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
 }
 
-// percent never rounds to all or nothing.
-func percent(share float64) string {
-	switch {
-	case 0 < share && share < 0.01:
-		return "<1%"
-	case 0.99 < share && share < 1:
-		return ">99%"
-	}
-	return fmt.Sprintf("%.0f%%", 100*share)
-}
-
 // heading appends the line above a table.
 func (p Printer) heading(dst []byte, name, detail, warning string) []byte {
 	spans := []table.Span{{Style: table.Heading, Text: format.Safe(name)}, {Style: table.Faint, Text: "  " + format.Safe(detail)}}

@@ -173,7 +173,7 @@ func (c catalogue) tables() []byte {
 	}
 	rows := make([][]table.Cell, len(c.result.Types))
 	for i, t := range c.result.Types {
-		rows[i] = []table.Cell{table.Text(t.Name), table.Text(grouped(t.Count)), table.Text(percent(t.Share)), table.Text(c.ago(seen(t.First))),
+		rows[i] = []table.Cell{table.Text(t.Name), table.Text(grouped(t.Count)), table.Text(format.Percent(t.Share)), table.Text(c.ago(seen(t.First))),
 			table.Text(c.ago(seen(t.Last))), table.Text(units.FormatSize(meanSize(t))), table.Text(units.FormatSize(t.MaxSize)), table.Text(c.remarks(t))}
 	}
 	text := c.Page.Append(nil, []table.Column{{Title: "TYPE", Style: table.Accent, Qualified: true}, {Title: "COUNT", Right: true}, {Title: "SHARE", Right: true},
@@ -201,7 +201,7 @@ func fieldSummary(t kafkaops.TypeProfile, schema func(*decode.Schema) string) st
 func (c catalogue) appendFields(dst []byte, t kafkaops.TypeProfile) []byte {
 	rows := make([][]table.Cell, len(t.Fields))
 	for i, f := range t.Fields {
-		rows[i] = []table.Cell{table.Text(f.Path), table.Text(strings.Join(f.Kinds, ", ")), table.Text(percent(presence(f, t))),
+		rows[i] = []table.Cell{table.Text(f.Path), table.Text(strings.Join(f.Kinds, ", ")), table.Text(format.Percent(presence(f, t))),
 			table.Text(change(f, c.ago)), table.Text(strings.Join(c.examplesOf(f), "  "))}
 	}
 	return c.Page.Append(c.heading(dst, t.Name, fieldSummary(t, schemaName), ""), []table.Column{{Title: "FIELD"}, {Title: "KIND"}, {Title: "PRESENT", Right: true},
