@@ -65,6 +65,32 @@ func FlagSections(cmd *cobra.Command) []FlagSection {
 	return sections
 }
 
+// newHelpCommand replaces cobra's, which takes any unknown word for the root's TOPIC.
+func newHelpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "help [COMMAND]", Short: "Explain a command",
+		RunE: func(help *cobra.Command, args []string) error {
+			cmd, rest, _ := help.Root().Find(args) // rest holds whatever is not a command
+			if len(rest) == 0 {
+				return cmd.Help()
+			}
+			if meant := cmd.SuggestionsFor(rest[0]); len(meant) > 0 {
+				return usagef("unknown command %q: did you mean %s?", rest[0], alternatives(meant))
+			}
+			return usagef("unknown command %q: `%s --help` lists them", rest[0], cmd.CommandPath())
+		},
+		ValidArgsFunction: func(help *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+			parent, _, _ := help.Root().Find(args)
+			for _, cmd := range parent.Commands() {
+				if cmd.IsAvailableCommand() {
+					names = append(names, cobra.CompletionWithDesc(cmd.Name(), cmd.Short))
+				}
+			}
+			return names, cobra.ShellCompDirectiveNoFileComp
+		},
+	}
+}
+
 func helpText(cmd *cobra.Command, page table.Page) string {
 	var text strings.Builder
 	block := func(title, body string) {

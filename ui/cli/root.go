@@ -42,6 +42,7 @@ func newRootCommand(s *session) *cobra.Command {
 	root.SetOut(s.stdout())
 	root.SetErr(s.Err)
 	root.SetFlagErrorFunc(explainFlagError)
+	root.SetHelpCommand(newHelpCommand())
 	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { fmt.Fprint(s.Out, helpText(cmd, s.page(s.OutWidth))) })
 	return root
 }

@@ -30,6 +30,8 @@ func TestWrongUsageIsFoundBeforeConnecting(t *testing.T) {
 		"histroy t --types a":                    "did you mean history?",
 		"consume t":                              "did you mean tail?",
 		"frobnicate t":                           `unknown command "frobnicate"`,
+		"help histroy":                           "did you mean history?",
+		"help frobnicate":                        "ktrawl --help",
 		"version":                                "--version",
 		"history":                                "needs a topic",
 		"history a b":                            "one topic",
@@ -119,6 +121,7 @@ func TestHelpAndVersion(t *testing.T) {
 }
 
 func TestCompletion(t *testing.T) {
+	newShell(t, closedPort(t)).run(0, "__complete", "help", "").prints("doctor", "history")
 	k := startKafka(t)
 	for _, name := range []string{"bash", "zsh", "fish", "powershell"} {
 		k.run(0, "completion", name).prints("ktrawl", "__complete")
