@@ -2,17 +2,21 @@ package cli
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/ktrawl/ktrawl/config"
 	"github.com/ktrawl/ktrawl/ui/format"
+	"github.com/ktrawl/ktrawl/ui/format/report"
 	"github.com/ktrawl/ktrawl/ui/format/table"
 )
 
 func newProfileCommand(s *session) *cobra.Command {
-	list := func(*cobra.Command, []string) error { return listProfiles(s) }
+	var output outputOptions
+	list := func(*cobra.Command, []string) error { return listProfiles(s, output) }
+	listCommand := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the profiles", Args: noArguments, RunE: list}
+	section(listCommand, ownSection, func(flags *pflag.FlagSet) { output.addKindFlag(flags, format.JSON) })
 	cmd := &cobra.Command{
 		Use:        "profile",
 		Short:      "Save connections, and choose the default",
@@ -31,7 +35,7 @@ func newProfileCommand(s *session) *cobra.Command {
 	cmd.AddCommand(
 		newProfileAddCommand(s),
 		newProfileImportCommand(s),
-		&cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the profiles", Args: noArguments, RunE: list},
+		listCommand,
 		editProfileCommand(s, "use", "Make a profile the default", (*config.File).Use, "%s is now the default"),
 		&cobra.Command{
 			Use: "show [NAME]", Short: "Print a profile's settings, with its secrets masked",
@@ -65,33 +69,25 @@ func editProfileCommand(s *session, name, short string, edit func(*config.File, 
 	}
 }
 
-func listProfiles(s *session) error {
+func listProfiles(s *session, output outputOptions) error {
 	file, err := config.Load(s.environment())
 	if err != nil {
 		return err
 	}
 	if len(file.Profiles) == 0 {
 		s.status.say(table.Faint, "no profiles yet: make one with `ktrawl profile add` or `ktrawl profile import`")
-		return nil
 	}
-	var rows [][]table.Cell
+	var profiles []report.Profile
 	for _, name := range file.Names() {
 		p, _ := file.Profile(name)
-		var notes []string
-		if name == file.Default {
-			notes = append(notes, "default")
-		}
-		if p.ReadOnly {
-			notes = append(notes, "read-only")
-		}
+		listed := report.Profile{Name: name, Default: name == file.Default, ReadOnly: p.ReadOnly}
 		if p, err = p.Expanded(); err != nil {
-			notes = append(notes, "its client file cannot be used")
+			listed.Problem = "its client file cannot be used"
 		}
-		rows = append(rows, []table.Cell{table.Text(name), table.Text(strings.Join(p.Masked().Brokers, ",")), table.Text(p.SASL.Username), table.Text(strings.Join(notes, ", "))})
+		listed.Brokers, listed.User = append([]string{}, p.Masked().Brokers...), p.SASL.Username
+		profiles = append(profiles, listed)
 	}
-	columns := []table.Column{{Title: "NAME", Style: table.Accent, Whole: true}, {Title: "BROKERS"}, {Title: "USER", Sparse: true}, {Title: "NOTES", Sparse: true}}
-	_, err = s.stdout().Write(s.page(s.OutWidth).Append(nil, columns, rows))
-	return err
+	return s.printer(output).Profiles(profiles)
 }
 
 func showProfile(s *session, args []string) error {

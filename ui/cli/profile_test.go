@@ -27,7 +27,10 @@ func TestProfileCommands(t *testing.T) {
 
 	k.run(0, "profile", "use", "prod")
 	k.run(0, "history", "one").prints("ping")
-	k.run(0, "profile").prints("down", "no..such.host", "prod", address, "default, read-only")
+	k.run(0, "profile", "list", "-o", "table").prints("down", "no..such.host", "prod", address, "default, read-only")
+	k.run(0, "profile").prints(`{"name":"prod","brokers":["` + address + `"],"default":true,"readOnly":true}]`)
+	k.run(0, "profile", "list", "-o", "csv").prints("down,no..such.host,,false,false,")
+	k.run(0, "profile", "list", "-o", "raw").printsOnly("down\nprod\n")
 	k.run(0, "profile", "show").prints(address, "color: red")
 	k.run(0, "__complete", "profile", "use", "").prints("down\nprod\n")
 	k.run(1, "batch", "one", "--from-beginning", "--group", "g").says("read-only")
