@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ktrawl/ktrawl/kafkaops/broker"
@@ -34,6 +35,7 @@ const unknown = -1
 
 // GroupPartition is a group's place in one partition. Committed is -1 where a member has
 // not committed yet, LogStart and End where the log is out of reach, and Lag in both cases.
+// A share group has a Lag and never commits.
 type GroupPartition struct {
 	Topic                    string
 	Partition                int32
@@ -43,6 +45,9 @@ type GroupPartition struct {
 	Member                   string
 }
 
+// Waiting reports whether there is a known record that the group has yet to read.
+func (p GroupPartition) Waiting() bool { return p.Lag > 0 && p.Committed != unknown }
+
 // Groups describes consumer groups, by name. It never joins or moves one.
 func (c *Cluster) Groups(ctx context.Context, request GroupsRequest) ([]Group, error) {
 	described, surveyErr := c.describeGroups(ctx, request)
@@ -51,7 +56,7 @@ func (c *Cluster) Groups(ctx context.Context, request GroupsRequest) ([]Group, e
 	}
 	all := group.Offsets{}
 	for _, d := range described {
-		for partition := range d.Owners {
+		for _, partition := range slices.AppendSeq(slices.Collect(maps.Keys(d.Owners)), maps.Keys(d.Lags)) {
 			if _, has := d.Offsets[partition]; !has {
 				d.Offsets[partition] = unknown
 			}
@@ -97,18 +102,30 @@ func (c *Cluster) describeGroups(ctx context.Context, request GroupsRequest) ([]
 	for _, name := range request.Names {
 		named := group.New(c.client, name)
 		d, err := named.Describe(ctx)
-		if err == nil {
+		if err == nil && d.Offsets == nil {
 			d.Offsets, err = named.Offsets(ctx)
 		}
 		if err != nil {
 			return nil, err
 		}
 		if d.State == group.Dead && len(d.Offsets) == 0 {
-			return nil, fmt.Errorf("there is no group %q: `ktrawl groups` lists them", name)
+			return nil, c.unknownGroup(ctx, name)
 		}
 		described = append(described, d)
 	}
 	return described, nil
+}
+
+func (c *Cluster) unknownGroup(ctx context.Context, name string) error {
+	described, _ := group.Survey(ctx, c.client) // without a list there are just no suggestions
+	names := make([]string, len(described))
+	for i, d := range described {
+		names[i] = d.Name
+	}
+	if near := closest(name, names); len(near) > 0 {
+		return fmt.Errorf("there is no group %q: did you mean %s?", name, strings.Join(near, " or "))
+	}
+	return fmt.Errorf("there is no group %q: `ktrawl groups` lists them", name)
 }
 
 func measureLag(d group.Description, logs map[broker.Partition]broker.Bounds) Group {
@@ -121,11 +138,15 @@ func measureLag(d group.Description, logs map[broker.Partition]broker.Bounds) Gr
 		if log.Err != nil {
 			measured.Problem, log.Start, log.End = partitionError(partition, log.Err).Error(), unknown, unknown
 		}
-		lag := int64(unknown)
-		if log.Err == nil && committed != unknown {
+		lag, given := d.Lags[partition]
+		switch {
+		case given:
+		case log.Err == nil && committed != unknown:
 			lag = max(0, log.End-max(committed, log.Start))
-			measured.Lag += lag
+		default:
+			lag = unknown
 		}
+		measured.Lag += max(lag, 0)
 		measured.Partitions = append(measured.Partitions, GroupPartition{Topic: partition.Topic, Partition: partition.ID,
 			Committed: committed, LogStart: log.Start, End: log.End, Lag: lag, Member: d.Owners[partition]})
 	}
@@ -140,7 +161,7 @@ func (c *Cluster) measureTimeLag(ctx context.Context, groups []Group, logs map[b
 	wanted := map[broker.Partition][]int64{}
 	for _, g := range groups {
 		for _, p := range g.Partitions {
-			if at := placeOf(p); p.Lag > 0 && !slices.Contains(wanted[at.Partition], at.offset) {
+			if at := placeOf(p); p.Waiting() && !slices.Contains(wanted[at.Partition], at.offset) {
 				wanted[at.Partition] = append(wanted[at.Partition], at.offset)
 			}
 		}
@@ -162,7 +183,7 @@ func (c *Cluster) measureTimeLag(ctx context.Context, groups []Group, logs map[b
 	now := time.Now()
 	for i := range groups {
 		for j, p := range groups[i].Partitions {
-			if timestamp := timestamps[placeOf(p)]; timestamp > 0 && p.Lag > 0 {
+			if timestamp := timestamps[placeOf(p)]; timestamp > 0 && p.Waiting() {
 				groups[i].Partitions[j].TimeLag = max(0, now.Sub(time.UnixMilli(timestamp)))
 				groups[i].TimeLag = max(groups[i].TimeLag, groups[i].Partitions[j].TimeLag)
 			}

@@ -56,7 +56,7 @@ func (c *Cluster) resolve(ctx context.Context, patterns []string) ([]broker.Topi
 			found = append(found, topic)
 		}
 		if len(found) == before {
-			return nil, &UnknownTopicError{pattern, c.closest(ctx, pattern)}
+			return nil, &UnknownTopicError{pattern, c.closestTopics(ctx, pattern)}
 		}
 	}
 	slices.SortFunc(found, func(a, b broker.Topic) int { return cmp.Compare(a.Name, b.Name) })
@@ -67,16 +67,26 @@ func absent(topic broker.Topic) bool {
 	return errors.Is(topic.Err, kerr.UnknownTopicOrPartition) || errors.Is(topic.Err, kerr.InvalidTopicException)
 }
 
-// closest finds up to three topics that a mistyped name may have meant.
-func (c *Cluster) closest(ctx context.Context, name string) []string {
+func (c *Cluster) closestTopics(ctx context.Context, name string) []string {
 	topics, _ := c.client.Refresh(ctx, nil) // without a list there are just no suggestions
+	var names []string
+	for _, topic := range topics {
+		if !topic.Internal {
+			names = append(names, topic.Name)
+		}
+	}
+	return closest(name, names)
+}
+
+// closest finds up to three names that a mistyped one may have meant.
+func closest(mistyped string, names []string) []string {
 	distances := map[string]int{}
 	var near []string
-	for _, topic := range topics {
-		typed, candidate := strings.ToLower(name), strings.ToLower(topic.Name)
+	for _, name := range names {
+		typed, candidate := strings.ToLower(mistyped), strings.ToLower(name)
 		distance := levenshtein.ComputeDistance(typed, candidate)
-		if !topic.Internal && (distance <= max(2, len(name)/3) || len(typed) > 2 && strings.Contains(candidate, typed)) {
-			near, distances[topic.Name] = append(near, topic.Name), distance
+		if distance <= max(2, len(typed)/3) || len(typed) > 2 && strings.Contains(candidate, typed) {
+			near, distances[name] = append(near, name), distance
 		}
 	}
 	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(distances[a], distances[b]) })

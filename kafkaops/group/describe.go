@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -26,7 +27,8 @@ type Description struct {
 	Protocol string
 	Members  int
 	Owners   map[broker.Partition]string // the member that reads each partition
-	Offsets  Offsets                     // set by Survey only
+	Offsets  Offsets                     // set by Survey; empty for a share group, which has none
+	Lags     map[broker.Partition]int64  // of a share group
 	Err      error
 }
 
@@ -52,54 +54,50 @@ func (g *Group) Describe(ctx context.Context) (Description, error) {
 	return described[0], described[0].Err
 }
 
-// describe reads a DescribeGroups reply. Groups on the newer consumer protocol
-// (KIP-848) look dead in it, so those are asked about again in their own way.
+// describe reads a DescribeGroups reply, and asks again about the groups that look dead in it.
 func describe(ctx context.Context, client *broker.Client, node int32, reply *kmsg.DescribeGroupsResponse) ([]Description, error) {
 	described, dead := make([]Description, len(reply.Groups)), map[string]*Description{}
-	again := &kmsg.ConsumerGroupDescribeRequest{}
 	for i, classic := range reply.Groups {
 		if described[i] = describeClassic(classic); described[i].State == Dead {
-			again.Groups, dead[classic.Group] = append(again.Groups, classic.Group), &described[i]
+			dead[classic.Group] = &described[i]
 		}
 	}
-	if len(dead) == 0 || !client.Supports(kmsg.ConsumerGroupDescribe, 0) {
-		return described, nil
-	}
-	newer, err := broker.Call[*kmsg.ConsumerGroupDescribeResponse](ctx, client, node, again, 0)
-	if err != nil {
-		return nil, err
-	}
-	for _, found := range newer.Groups {
-		absent := found.ErrorCode == kerr.GroupIDNotFound.Code || found.ErrorCode == kerr.UnsupportedVersion.Code
-		if slot := dead[found.Group]; slot != nil && !absent {
-			*slot = describeNewer(found)
+	for _, protocol := range newerProtocols(client) {
+		if len(dead) == 0 {
+			break
+		}
+		found, err := protocol(ctx, client, node, slices.Collect(maps.Keys(dead)))
+		if err != nil {
+			return nil, err
+		}
+		for _, d := range found {
+			if slot := dead[d.Name]; slot != nil && !errors.Is(d.Err, kerr.GroupIDNotFound) && !errors.Is(d.Err, kerr.UnsupportedVersion) {
+				*slot = d
+				delete(dead, d.Name)
+			}
 		}
 	}
 	return described, nil
+}
+
+func newDescription(name, state, protocol string, members int, code int16) Description {
+	return Description{Name: name, State: state, Protocol: protocol, Members: members, Owners: map[broker.Partition]string{}, Err: broker.Refusal(name, code)}
+}
+
+func (d *Description) assign(clientID, host, topic string, partitions ...int32) {
+	for _, id := range partitions {
+		d.Owners[broker.Partition{Topic: topic, ID: id}] = clientID + "/" + strings.TrimPrefix(host, "/")
+	}
 }
 
 func describeClassic(group kmsg.DescribeGroupsResponseGroup) Description {
 	if group.ErrorCode == kerr.GroupIDNotFound.Code {
 		return Description{Name: group.Group, State: Dead}
 	}
-	d := Description{Name: group.Group, State: group.State, Protocol: group.Protocol, Members: len(group.Members),
-		Owners: map[broker.Partition]string{}, Err: broker.Refusal(group.Group, group.ErrorCode)}
+	d := newDescription(group.Group, group.State, group.Protocol, len(group.Members), group.ErrorCode)
 	for _, member := range group.Members {
 		for _, partition := range readAssignment(member.MemberAssignment) {
-			d.Owners[partition] = member.ClientID + "/" + strings.TrimPrefix(member.ClientHost, "/")
-		}
-	}
-	return d
-}
-
-func describeNewer(group kmsg.ConsumerGroupDescribeResponseGroup) Description {
-	d := Description{Name: group.Group, State: group.State, Protocol: "consumer", Members: len(group.Members),
-		Owners: map[broker.Partition]string{}, Err: broker.Refusal(group.Group, group.ErrorCode)}
-	for _, member := range group.Members {
-		for _, topic := range member.Assignment.TopicPartitions {
-			for _, id := range topic.Partitions {
-				d.Owners[broker.Partition{Topic: topic.Topic, ID: id}] = member.ClientID + "/" + strings.TrimPrefix(member.ClientHost, "/")
-			}
+			d.assign(member.ClientID, member.ClientHost, partition.Topic, partition.ID)
 		}
 	}
 	return d
@@ -157,11 +155,10 @@ func surveyNode(ctx context.Context, client *broker.Client, node int32) ([]Descr
 		return nil, fmt.Errorf("reading the groups' offsets: %w", err)
 	}
 	for i := range described {
-		if described[i].State == Dead { // listed, so a share or streams group, which we cannot describe
-			described[i].State = "Unknown"
+		if d := &described[i]; d.Protocol != shareProtocol {
+			d.Offsets, _ = readOffsets(offsets[i])
+			d.Err = cmp.Or(d.Err, broker.Refusal(d.Name, offsetFetchCode(offsets[i])))
 		}
-		described[i].Offsets, _ = readOffsets(offsets[i])
-		described[i].Err = cmp.Or(described[i].Err, broker.Refusal(described[i].Name, offsetFetchCode(offsets[i])))
 	}
 	return described, nil
 }

@@ -10,7 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/ktrawl/ktrawl/test/kafkatest"
 )
@@ -47,12 +49,18 @@ func TestALiveApplicationIsRefusedWithNoRebalance(t *testing.T) {
 	s.expectCommitted()
 }
 
-func TestALiveJavaConsumerOnTheNewerProtocolIsRefused(t *testing.T) {
+// needKafka4 skips a test of the newer kinds of group, or returns the cluster's folder.
+func needKafka4(t *testing.T) string {
 	kafkatest.NeedKafka(t)
 	dir := os.Getenv("KTRAWL_TEST_KAFKA")
 	if version, _ := os.ReadFile(dir + "/version"); strings.HasPrefix(string(version), "3.") {
 		t.Skip("the protocol is off by default before Kafka 4")
 	}
+	return dir
+}
+
+func TestALiveJavaConsumerOnTheNewerProtocolIsRefused(t *testing.T) {
+	dir := needKafka4(t)
 	s := newScene(t, 1)
 	s.put(0, "first")
 	launch(t, kafkatest.Launcher("tool", dir, kafkatest.ConsoleConsumer, "--bootstrap-server", s.Address(), "--topic", s.topic, "--group", s.group,
@@ -75,6 +83,46 @@ func TestALiveJavaConsumerOnTheNewerProtocolIsRefused(t *testing.T) {
 			t.Errorf("%s: %+v", line, got)
 		}
 	}
+}
+
+func TestAShareGroupShowsItsLagAndIsRefused(t *testing.T) {
+	dir := needKafka4(t)
+	s := newScene(t, 1)
+	launch(t, kafkatest.Launcher("tool", dir, kafkatest.ShareConsumer, "--bootstrap-server", s.Address(), "--topic", s.topic, "--group", s.group, "--max-messages", "1"))
+	describe := func() groupReport {
+		return append(decoded[groupReport](s.start("groups --topic TOPIC -o jsonl").exits(0)), groupReport{})[0]
+	}
+	kafkatest.Eventually(t, "the consumer has its partition", func() bool {
+		got := describe()
+		return got.Members == 1 && got.Partitions[0].Member != ""
+	})
+	s.start("batch TOPIC --group GROUP").exits(1).says("another application", "share group")
+	kafkatest.Eventually(t, "the consumer has had a message and left", func() bool {
+		s.put(0, "a") // it begins at the log's end, whenever it first fetches
+		return describe().State == "Empty"
+	})
+	before := s.describeGroup("groups GROUP")
+	s.put(0, "b c")
+	if got := s.describeGroup("groups GROUP"); got.Lag != before.Lag+2 || got.Partitions[0].Committed != nil || got.TimeLag != 0 {
+		t.Errorf("%+v, and before two more messages %+v", got, before)
+	}
+}
+
+func TestALiveStreamsGroupIsRefused(t *testing.T) {
+	needKafka4(t)
+	s := newScene(t, 1)
+	join := &kmsg.StreamsGroupHeartbeatRequest{Group: s.group, MemberID: "member", ProcessID: new("process"), RebalanceTimeoutMillis: 60_000,
+		ActiveTasks: []kmsg.TaskIDs{}, StandbyTasks: []kmsg.TaskIDs{}, WarmupTasks: []kmsg.TaskIDs{},
+		Topology: &kmsg.StreamsGroupHeartbeatRequestTopology{Subtopologies: []kmsg.StreamsGroupHeartbeatRequestTopologySubtopology{{SubtopologyID: "0", SourceTopics: []string{s.topic}}}}}
+	coordinator := s.Admin.FindGroupCoordinators(t.Context(), s.group)[s.group]
+	s.must(coordinator.Err)
+	reply, err := join.RequestWith(t.Context(), s.Client(t).Broker(int(coordinator.NodeID)))
+	s.must(err)
+	s.must(kerr.ErrorForCode(reply.ErrorCode))
+	if got := s.describeGroup("groups GROUP"); got.Members != 1 {
+		t.Errorf("%+v", got)
+	}
+	s.expectRefusals()
 }
 
 func TestAnIdleApplicationsGroupNeedsTakeOver(t *testing.T) {

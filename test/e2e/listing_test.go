@@ -58,7 +58,7 @@ func TestLagAgreesWithKafkasTool(t *testing.T) {
 	if next := s.describeGroup("groups GROUP").Partitions[0].NextMessage; next.Offset != "3" {
 		t.Errorf("the next message is %+v", next)
 	}
-	s.start("groups GROUP-typo").exits(1).says("there is no group")
+	s.start("groups GROUP-typo").exits(1).says("there is no group", "did you mean "+s.group)
 }
 
 func TestAGroupThatHasNotCommittedYetStillReadsItsTopic(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 const (
 	ConsoleProducer = "org.apache.kafka.tools.ConsoleProducer"
 	ConsoleConsumer = "org.apache.kafka.tools.consumer.ConsoleConsumer"
+	ShareConsumer   = "org.apache.kafka.tools.consumer.ConsoleShareConsumer"
 	ConsumerGroups  = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand"
 )
 

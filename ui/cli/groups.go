@@ -87,7 +87,7 @@ func nextMessages(ctx context.Context, conn *app.Connection, groups []kafkaops.G
 	for _, g := range groups {
 		for i := range g.Partitions {
 			part := &g.Partitions[i]
-			if part.Lag <= 0 || part.Committed < 0 {
+			if !part.Waiting() {
 				continue
 			}
 			reads.Go(func() error {

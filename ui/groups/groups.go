@@ -112,7 +112,7 @@ func (s *Screen) showGroup() tea.Cmd {
 
 func (s *Screen) fetchRecord() tea.Cmd {
 	var wanted widget.MessageID
-	if p, found := s.partitions.Current(); found && p.Lag > 0 {
+	if p, found := s.partitions.Current(); found && p.Waiting() {
 		wanted = widget.MessageID{Topic: p.Topic, Partition: p.Partition, Offset: max(p.Committed, p.LogStart)}
 	}
 	if wanted == s.wanted {

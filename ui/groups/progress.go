@@ -86,6 +86,8 @@ func (g *groupRow) next(group kafkaops.Group, now time.Time) *groupRow {
 		}
 		switch {
 		case p.Lag == 0:
+		case p.Lag > 0 && !p.Waiting(): // a share group, which does not say for how long
+			p.health = behind
 		case p.TimeLag < lateFrom:
 			p.health = keepingUp
 		case group.Members == 0 || now.Sub(p.since) < stuckAfter:
