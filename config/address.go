@@ -20,6 +20,9 @@ func parseBrokers(list []string) (addresses []string, secure bool, err error) {
 	for _, address := range splitList(list...) {
 		if listener, rest, ok := strings.Cut(address, "://"); ok {
 			listener = strings.ToUpper(listener)
+			if listener == "HTTP" {
+				return nil, false, errors.New("brokers: a broker's address is host:port, and one with http:// is more likely for --registry")
+			}
 			secure = secure || strings.Contains(listener, "SSL") || listener == "TLS" || listener == "HTTPS"
 			address = strings.TrimSuffix(rest, "/")
 		}

@@ -144,7 +144,7 @@ func (s settings) registry(brokers SASL) (Registry, error) {
 	}
 	own := s.under("schema.registry.")
 	s = union(s, own)
-	r := Registry{URL: urls[0]}
+	r := Registry{URL: strings.Join(urls, ",")}
 	if strings.HasPrefix(strings.ToLower(r.URL), "https:") {
 		r.TLS = own.tls()
 	}

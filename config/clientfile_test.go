@@ -27,7 +27,7 @@ func TestJavaFileAsPeopleSaveIt(t *testing.T) {
 	want := Profile{
 		Brokers: List{"one:9093", "two:9093"}, TLS: TLS{Enabled: true},
 		SASL:     SASL{Mechanism: "PLAIN", Username: "$ConnectionString", Password: Secret{Value: `Endpoint=sb://a/;Key=${HOME}="q'\`}},
-		Registry: Registry{URL: "https://registry", Username: "K1", Password: Secret{Value: "a/b+c:d@e"}},
+		Registry: Registry{URL: "https://registry,https://second", Username: "K1", Password: Secret{Value: "a/b+c:d@e"}},
 	}
 	for name, text := range map[string]string{
 		"clean":           javaFile,

@@ -62,6 +62,15 @@ func TestRegistryLogins(t *testing.T) {
 	failsWith(t, err, "use https")
 }
 
+func TestARegistryMayHaveSeveralAddresses(t *testing.T) {
+	resolve := func(list string) (*Connection, error) {
+		return Resolve(t.Context(), Flags{}, environment(t, "version: 1\ndefault: a\nprofiles:\n  a:\n    brokers: a:1\n    registry: {url: '"+list+"'}"))
+	}
+	equal(t, must(resolve("http://u:hunter,2@a:8081/, http://u:hunter,2@b:8081,"))(t).RegistryURL, "http://a:8081,http://b:8081")
+	_, err := resolve("https://a,http://b")
+	failsWith(t, err, "all https or all http")
+}
+
 func TestRegistryLoginGoesNowhereElse(t *testing.T) {
 	other := httptest.NewServer(http.HandlerFunc(echo))
 	defer other.Close()

@@ -45,25 +45,41 @@ func (r Registry) over(base Registry) Registry {
 	return r
 }
 
-// splitURL moves a user and password out of the URL, which is shown in errors.
+// splitURL moves a user and password out of the addresses, which are shown in errors.
 func (r Registry) splitURL() (Registry, error) {
-	if r.URL == "" {
-		return r, nil
+	var addresses []string
+	for _, text := range registryAddresses(r.URL) {
+		u, err := parseURL("the registry's address", text)
+		if err != nil {
+			return r, err
+		}
+		if u.RawQuery != "" {
+			return r, errors.New("the registry's address cannot have a query")
+		}
+		if len(addresses) > 0 && !strings.HasPrefix(addresses[0], u.Scheme+":") {
+			return r, errors.New("the registry's addresses must be all https or all http")
+		}
+		if u.User != nil && (r.Username == "" || r.Username == u.User.Username()) {
+			password, _ := u.User.Password()
+			r.Username, r.Password = u.User.Username(), cmp.Or(Secret{Value: password}, r.Password)
+		}
+		u.User = nil
+		addresses = append(addresses, strings.TrimRight(u.String(), "/"))
 	}
-	u, err := parseURL("the registry's address", r.URL)
-	if err != nil {
-		return r, err
-	}
-	if u.RawQuery != "" {
-		return r, errors.New("the registry's address cannot have a query")
-	}
-	if u.User != nil && (r.Username == "" || r.Username == u.User.Username()) {
-		password, _ := u.User.Password()
-		r.Username, r.Password = u.User.Username(), cmp.Or(Secret{Value: password}, r.Password)
-	}
-	u.User = nil
-	r.URL = strings.TrimRight(u.String(), "/")
+	r.URL = strings.Join(addresses, ",")
 	return r, nil
+}
+
+// registryAddresses splits a list only where a URL starts, since a password may hold a comma.
+func registryAddresses(list string) (addresses []string) {
+	for _, part := range strings.Split(strings.Trim(list, ", "), ",") {
+		if last := len(addresses) - 1; last >= 0 && !strings.Contains(part, "://") {
+			addresses[last] += "," + part
+		} else if part != "" {
+			addresses = append(addresses, strings.TrimSpace(part))
+		}
+	}
+	return addresses
 }
 
 // client returns the registry's URL and a client that logs in to it.

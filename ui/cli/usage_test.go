@@ -32,6 +32,7 @@ func TestWrongUsageIsFoundBeforeConnecting(t *testing.T) {
 		"frobnicate t":                           `unknown command "frobnicate"`,
 		"help histroy":                           "did you mean history?",
 		"help frobnicate":                        "ktrawl --help",
+		"topics -b http://registry:8081":         "--registry",
 		"version":                                "--version",
 		"history":                                "needs a topic",
 		"history a b":                            "one topic",
