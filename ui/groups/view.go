@@ -154,6 +154,8 @@ func (s *Screen) recordPanel(area widget.Rect) []string {
 		return panel.Draw(theme, area, widget.Failure(theme, inner, "Cannot fetch the record", s.recordErr, "Press r to try again."))
 	case p.Lag < 0:
 		return panel.Draw(theme, area, widget.Empty(theme, inner, "The lag is not known", "The group has committed nothing here, or the partition is out of reach."))
+	case p.Lag > 0 && !p.Waiting():
+		return panel.Draw(theme, area, widget.Empty(theme, inner, "No single record is next", "A share group's members take records in any order."))
 	case p.Lag > 0:
 		return panel.Draw(theme, area, widget.Empty(theme, inner, "No message is waiting", "The lag is transaction markers, or records that are aborted, uncommitted or compacted away."))
 	}
