@@ -94,19 +94,25 @@ func (m *matcher[T]) Visit(body []byte, records []record.Record) {
 			continue
 		}
 		m.view.Reset(r)
-		switch {
-		case unfiltered || m.filter.Match(m.view):
+		if unfiltered || m.filter.Match(m.view) {
 			m.tally.matched++
 			m.collector.add(m.view)
-		case wantsMiss:
-			m.misses.miss(m.view)
-			fallthrough
-		case sampling:
-			m.noticeLookalike()
+		} else {
+			m.turnDown(wantsMiss, sampling)
 		}
 		if m.view.Undecodable() {
 			m.tally.undecodable++
 		}
+	}
+}
+
+func (m *matcher[T]) turnDown(wantsMiss, sampling bool) {
+	m.view.TurnDown()
+	if wantsMiss {
+		m.misses.miss(m.view)
+	}
+	if wantsMiss || sampling {
+		m.noticeLookalike()
 	}
 }
 

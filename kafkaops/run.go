@@ -118,7 +118,7 @@ func (r *run[T]) allNotes() []string {
 		}
 	}
 	for _, decoder := range r.decoders {
-		if decoder.NeedsRegistry() {
+		if decoder.NeedsRegistry() && decoder.Trouble() == nil {
 			return append(notes, "Some messages look framed by a schema registry: pass --registry URL to decode them.")
 		}
 	}

@@ -48,6 +48,7 @@ func (v *View) withoutRegistry(p *part, f *frame) bool {
 	readable := len(f.body) > 0 && f.body[0] == '{' && p.acceptJSON(f.body)
 	if !readable {
 		v.reject(p, nil, fmt.Errorf("needs schema %v; set --registry", f.name.ref()))
+		p.lacksRegistry = true
 	}
 	if (!readable || v.decoder.validate) && !v.decoder.NeedsRegistry() {
 		v.decoder.needsRegistry.Store(true)

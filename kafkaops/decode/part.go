@@ -32,6 +32,7 @@ type progress struct {
 	classified, built bool
 	scanned           bool // scanner holds the payload
 	failed            bool
+	lacksRegistry     bool // it failed for want of one
 }
 
 // binding is what a View works out once for each type of binary message.
