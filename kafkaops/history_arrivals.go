@@ -23,14 +23,14 @@ type arrivalKey struct {
 // collectArrivals is History from the latest offsets: it reads forward until
 // each type has come Max times.
 func collectArrivals(r *reading, request HistoryRequest, limit *deadline) (*History, error) {
-	run := startRun(r, r.followPlan(0, limit), request.Progress, Output{}.collectors(0))
+	run := startRun(r, r.followPlan(0, limit), request.Progress, func() collector[[]arrival] { return &arrivalCollector{asked: request.Filter.Types} })
 	defer run.Close()
 	seen := arrivals{request: request, kept: map[arrivalKey][]*decode.Message{}, counts: map[string]int{}}
-	err := run.each(limit.ctx, func(chunk scan.Chunk[harvest[*hits]]) error {
+	err := run.each(limit.ctx, func(chunk scan.Chunk[harvest[[]arrival]]) error {
 		if chunk.Result.matched == 0 {
 			return nil
 		}
-		seen.add(chunk.Lane, chunk.Result.found.messages)
+		seen.add(chunk.Lane, chunk.Result.found)
 		if !slices.ContainsFunc(request.Filter.Types, func(name string) bool { return seen.counts[name] < request.Max }) {
 			return errSettled
 		}
@@ -43,12 +43,31 @@ func collectArrivals(r *reading, request HistoryRequest, limit *deadline) (*Hist
 	return seen.history(coverage), err
 }
 
-func (a *arrivals) add(lane int, messages []*decode.Message) {
-	for _, message := range messages {
-		key := arrivalKey{lane, message.Type}
-		a.kept[key] = append(a.kept[key], message)
-		a.counts[message.Type]++
-		a.bytes += message.Footprint()
+type arrival struct {
+	name    string
+	message *decode.Message
+}
+
+type arrivalCollector struct {
+	asked []string
+	found []arrival
+}
+
+func (c *arrivalCollector) add(view *decode.View) {
+	c.found = append(c.found, arrival{string(listedType(view, c.asked)), view.Keep()})
+}
+
+func (c *arrivalCollector) finish() (found []arrival) {
+	found, c.found = c.found, nil
+	return found
+}
+
+func (a *arrivals) add(lane int, found []arrival) {
+	for _, next := range found {
+		key := arrivalKey{lane, next.name}
+		a.kept[key] = append(a.kept[key], next.message)
+		a.counts[next.name]++
+		a.bytes += next.message.Footprint()
 		if kept := a.kept[key]; len(kept) > a.request.Max {
 			a.bytes -= kept[0].Footprint()
 			a.kept[key] = kept[1:]

@@ -24,7 +24,7 @@ type leaderboard struct {
 	size      int
 	roster    *roster[standing]
 	standings []*standing // those asked for, or else those met
-	named     bool
+	asked     []string
 	bytes     int64
 	timeline  *timeline // nil unless activity is wanted
 }
@@ -49,7 +49,7 @@ type laneTime struct {
 }
 
 func newLeaderboard(request HistoryRequest) *leaderboard {
-	b := &leaderboard{topic: request.Topics[0], size: request.Max, named: len(request.Filter.Types) > 0}
+	b := &leaderboard{topic: request.Topics[0], size: request.Max, asked: request.Filter.Types}
 	b.roster = newRoster(func(name string) *standing {
 		entry := &standing{name: name}
 		entry.cutoff.Store(math.MinInt64)
@@ -121,7 +121,7 @@ func (b *leaderboard) offer(entry *standing, candidate ranked) {
 
 // full reports whether types were named, and each has all its messages.
 func (b *leaderboard) full() bool {
-	return b.named && !slices.ContainsFunc(b.standings, func(entry *standing) bool { return entry.chosen.Len() < b.size })
+	return len(b.asked) > 0 && !slices.ContainsFunc(b.standings, func(entry *standing) bool { return entry.chosen.Len() < b.size })
 }
 
 // threshold is the timestamp that an unread record of the lane needs to change
@@ -141,7 +141,7 @@ func (b *leaderboard) threshold(lane int) int64 {
 }
 
 func (b *leaderboard) history(coverage Coverage) *History {
-	if !b.named {
+	if len(b.asked) == 0 {
 		slices.SortFunc(b.standings, func(a, b *standing) int { return strings.Compare(a.name, b.name) })
 	}
 	history := &History{Topic: b.topic, Coverage: coverage, Types: make([]TypeHistory, len(b.standings))}

@@ -2,6 +2,7 @@ package kafkaops
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 )
@@ -39,9 +40,19 @@ func (b *leaderboard) newSighter() *sighter { return &sighter{board: b, places: 
 func (b *leaderboard) newCollector() collector[sightings] { return b.newSighter() }
 
 func (s *sighter) add(view *decode.View) {
-	if seen, wanted := s.see(view.Type(), view.Record().Timestamp); wanted {
+	if seen, wanted := s.see(listedType(view, s.board.asked), view.Record().Timestamp); wanted {
 		s.keep(seen, view.Keep())
 	}
+}
+
+// listedType is the type under which a match is listed: the one asked for, even if the message masks it.
+func listedType(view *decode.View, asked []string) []byte {
+	if len(asked) > 0 {
+		if masked := view.MaskedType(); masked != nil && slices.Contains(asked, string(masked)) {
+			return masked
+		}
+	}
+	return view.Type()
 }
 
 // see counts a message, and reports whether it could be chosen.

@@ -1,9 +1,11 @@
 package decode
 
 import (
+	"bytes"
 	"encoding/base64"
 	"unicode/utf8"
 
+	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
 	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 	"github.com/ktrawl/ktrawl/kafkaops/record"
 )
@@ -30,24 +32,50 @@ func (v *View) Type() []byte {
 	return v.typeName
 }
 
+// MaskedType returns the real type of a message whose Type hides it, or else nil. It is for filters, never for showing.
+func (v *View) MaskedType() []byte {
+	if !v.masksType() {
+		return nil
+	}
+	v.typeName, v.unmasked = nil, true
+	v.realType = append(v.realType[:0], v.Type()...)
+	if v.typeName, v.unmasked = nil, false; bytes.Equal(v.Type(), v.realType) {
+		return nil
+	}
+	return v.realType
+}
+
+func (v *View) masksType() bool { return v.decoder.masksType && !v.unmasked }
+
 func (v *View) findType() []byte {
 	switch rule := &v.decoder.rule; rule.source {
 	case fromPath:
-		if json := v.typeJSON(); json != nil {
-			return v.scalarName(rule.path.First(json))
-		}
-		return nil
+		return v.typeByPath(rule.path)
 	case fromHeader:
 		value, _ := v.record.Headers.Last(rule.header)
 		return v.payloadName(rawPayload(value))
 	case fromKey:
 		key := *v.Key()
-		v.maskKey(&key)
+		if v.masksType() {
+			v.maskKey(&key)
+		}
 		return v.payloadName(key)
 	case fromSchema:
 		return v.schemaTitle()
 	}
 	return v.typeByRule()
+}
+
+func (v *View) typeByPath(path *jsonpath.Path) []byte {
+	json := v.typeJSON()
+	if json == nil {
+		return nil
+	}
+	found := path.First(json)
+	if found == nil && v.masksType() && path.First(v.Value().Data) != nil { // the mask took a parent
+		return v.madeUp(maskText)
+	}
+	return v.scalarName(found)
 }
 
 func (v *View) typeByRule() []byte {
@@ -74,7 +102,7 @@ func (v *View) typeByRule() []byte {
 // typeJSON returns as much of the value as the type needs, or nil.
 func (v *View) typeJSON() []byte {
 	value := &v.value
-	if v.classify(value); value.binding != nil && !v.decoder.masksType {
+	if v.classify(value); value.binding != nil && !v.masksType() {
 		if json, done := v.project(value); done {
 			return json
 		}
@@ -83,7 +111,7 @@ func (v *View) typeJSON() []byte {
 	if payload.Kind != JSON {
 		return nil
 	}
-	if v.decoder.masksType {
+	if v.masksType() {
 		v.maskValue(&payload)
 	}
 	return payload.Data
@@ -95,7 +123,7 @@ func (v *View) typeMembers() *jsontext.Scanner {
 	if v.classify(value); value.scanner.Shaping && value.binding != nil && v.Value().Kind == JSON {
 		value.members() // the shape will need it anyway
 	}
-	if value.scanned && !v.decoder.masksType {
+	if value.scanned && !v.masksType() {
 		return &value.scanner
 	}
 	switch json := v.typeJSON(); {

@@ -19,6 +19,8 @@ type View struct {
 	key, value part
 	typeName   []byte // nil until worked out
 	typeBuffer []byte
+	realType   []byte
+	unmasked   bool // while realType is worked out
 	names      map[string]string
 	message    Message
 

@@ -62,7 +62,8 @@ func (o *operand) some(v *decode.View, test func(value) bool) bool {
 	case fromKey:
 		return test(keyValue(v.Key()))
 	case fromType:
-		return test(value{kind: kindText, text: v.Type()})
+		masked := v.MaskedType()
+		return test(value{kind: kindText, text: v.Type()}) || masked != nil && test(value{kind: kindText, text: masked})
 	case fromHeader:
 		return o.someHeader(v.Record().Headers, test)
 	case fromPath:

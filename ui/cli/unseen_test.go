@@ -16,3 +16,20 @@ func TestAFilterDoesNotPassOverWhatItCannotReadWithoutARegistry(t *testing.T) {
 	k.run(0, "wait", "one", "--path", "$.id", "--from-beginning", "--group", "g", "--value-format", "json")
 	k.checkGroup(2)
 }
+
+func TestAMaskedTypeIsFoundAndStaysMasked(t *testing.T) {
+	k := startKafka(t)
+	k.produceValues(`{"type":"login","user":{"id":"u-7"}}`, `{"type":"logout","user":{"id":"u-8"}}`)
+	k.run(0, "search", "one", "--redact", "$.type", "--types", "login").prints(`"messageType":"[redacted]"`, "u-7").hides("login", "u-8")
+	k.run(0, "search", "one", "--redact", "$.type", "--where", `type != "login"`).prints("u-8").hides("logout", "u-7")
+	byUser := []string{"history", "one", "--redact", "$.user", "--type-from", "$.user.id"}
+	k.run(0, byUser...).prints(`"[redacted]":{"count":2`).hides("u-7", "u-8")
+	k.run(0, append(byUser, "--types", "u-7")...).prints(`"u-7":{"count":1`).hides("u-8")
+
+	arrivals := k.start(append(byUser, "--types", "u-7", "--from", "latest", "-n", "1")...)
+	eventually(t, func() bool {
+		k.produceValues(`{"user":{"id":"u-7"}}`)
+		return len(arrivals.code) > 0
+	}, arrivals.stderr.String)
+	arrivals.exits(0).prints(`"u-7":{"count":1`)
+}
