@@ -67,6 +67,9 @@ func (c *Cluster) prepareWithGroup(ctx context.Context, q Query, options GroupOp
 	if err := cmp.Or(q.checkSingle(), options.check()); err != nil {
 		return nil, nil, err
 	}
+	if err := q.checkStillToCome(); err != nil && options.Name == "" {
+		return nil, nil, err
+	}
 	if options.Name != "" && !options.NoCommit && c.ReadOnly() {
 		return nil, nil, fmt.Errorf("%w, so it cannot commit to a group: add --no-commit", ErrReadOnly)
 	}

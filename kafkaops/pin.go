@@ -114,6 +114,9 @@ func (r *reading) rangeIn(bounds broker.Bounds, from Start) scan.Range {
 		if offsets.From > 0 && offsets.From < bounds.Start {
 			r.noteLost(bounds, offsets.From)
 		}
+		if offsets.From > bounds.End && bounds.Err == nil && offsets.Partition != AllPartitions {
+			r.notef("%s partition %d has not reached offset %d: its next is %d.", bounds.Topic, bounds.ID, offsets.From, bounds.End)
+		}
 	case from == Latest && r.query.Since.IsZero():
 		span.From = bounds.End
 	}

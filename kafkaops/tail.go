@@ -66,6 +66,9 @@ func (c *Cluster) Tail(ctx context.Context, request TailRequest) (*Coverage, err
 }
 
 func (c *Cluster) prepareTail(ctx context.Context, request TailRequest) (*reading, error) {
+	if err := request.checkStillToCome(); err != nil && request.Last == 0 && request.After == nil {
+		return nil, err
+	}
 	var earlier tally
 	if request.Last > 0 && request.After == nil {
 		var last []*decode.Message

@@ -16,6 +16,7 @@ func TestSearchExplainsTwoMistakes(t *testing.T) {
 	k.produceValues("ord-17")
 	k.run(1, "search", "one", "ord-17").says(`no topic "ord-17"`, "--grep")
 	k.run(1, "search", "one", "thre").hides("--grep")
+	k.run(3, "search", "one", "--offset", "0:9999").says("has not reached offset 9999: its next is 1")
 	k.run(3, "search", "one", "--from", "latest").says("leaves nothing to search", "--since")
 }
 
@@ -25,7 +26,7 @@ func TestTailSaysWhyItOutlastsUntil(t *testing.T) {
 	j.stderr.await(t, "--until plus --lateness")
 	j.interrupt()
 	j.exits(130)
-	k.run(0, "tail", "one", "--until", "1m", "--lateness", "0").hides("--lateness")
+	k.run(0, "tail", "one", "--since", "5m", "--until", "1m", "--lateness", "0").hides("--lateness")
 }
 
 func TestANarrowTerminalKeepsTypesApartAndWordsWhole(t *testing.T) {

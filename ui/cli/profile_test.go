@@ -69,5 +69,8 @@ func TestProfileSettingsReachTheEngine(t *testing.T) {
 	history(1, "readonly: true").says("line 6", `"readonly"`)
 	history(1, "topics: {'o[': {redact: $.card}}").says("glob")
 	history(2, "redact: card[").says("card[")
+	k.produceValues(strings.Repeat("x", 100))
+	history(1, "max_bytes: 1").says("--max-bytes")
+	k.run(0, "history", "one", "--max-bytes", "0")
 	history(1, "max_bytes: lots").says("max_bytes")
 }

@@ -87,7 +87,7 @@ func addLimitFlags(flags *pflag.FlagSet, q *kafkaops.Query) {
 		return err
 	})
 	_ = flags.SetAnnotation("isolation", choicesAnnotation, []string{committed, uncommitted})
-	flags.Func("max-bytes", "stop after fetching `SIZE`, such as 2GiB", parsed(&q.MaxBytes, units.ParseSize))
+	flags.Func("max-bytes", "stop after fetching `SIZE`, such as 2GiB; 0 lifts a profile's limit", parsed(&q.MaxBytes, sizeOrUnlimited))
 	flags.Func("max-memory", "stop when the results held pass `SIZE` (default "+units.FormatSize(kafkaops.DefaultMaxMemory)+")", parsed(&q.MaxMemory, units.ParseSize))
 }
 

@@ -45,6 +45,9 @@ It marks types that have gone quiet, and fields that appeared or vanished.`,
 }
 
 func runTypes(ctx context.Context, s *session, o typesOptions) error {
+	if o.examples && (o.output.kind == format.CSV || o.output.kind == format.Raw) {
+		return usagef("-o %s has no place for --examples: use table, json, jsonl or markdown", o.output.kind)
+	}
 	conn, err := s.open(ctx, o.request.Query, &o.output)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -160,4 +161,9 @@ func parseOffsets(text string) ([]kafkaops.OffsetRange, error) {
 		return nil, malformed
 	}
 	return []kafkaops.OffsetRange{offsets}, nil
+}
+
+func sizeOrUnlimited(text string) (int64, error) {
+	size, err := units.ParseSize(text)
+	return cmp.Or(size, math.MaxInt64), err
 }
