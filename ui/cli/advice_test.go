@@ -11,12 +11,13 @@ import (
 	"github.com/ktrawl/ktrawl/ui/format"
 )
 
-func TestSearchExplainsTwoMistakes(t *testing.T) {
+func TestCommonMistakesAreExplained(t *testing.T) {
 	k := startKafka(t)
 	k.produceValues("ord-17")
 	k.run(1, "search", "one", "ord-17").says(`no topic "ord-17"`, "--grep")
 	k.run(1, "search", "one", "thre").hides("--grep")
 	k.run(3, "search", "one", "--offset", "0:9999").says("has not reached offset 9999: its next is 1")
+	k.run(0, "types", "one", "--examples", "-o", "csv").says("no place for --examples")
 	k.run(3, "search", "one", "--from", "latest").says("leaves nothing to search", "--since")
 }
 

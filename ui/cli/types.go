@@ -46,7 +46,7 @@ It marks types that have gone quiet, and fields that appeared or vanished.`,
 
 func runTypes(ctx context.Context, s *session, o typesOptions) error {
 	if o.examples && (o.output.kind == format.CSV || o.output.kind == format.Raw) {
-		return usagef("-o %s has no place for --examples: use table, json, jsonl or markdown", o.output.kind)
+		s.status.note("-o " + o.output.kind + " has no place for --examples: use table, json, jsonl or markdown.")
 	}
 	conn, err := s.open(ctx, o.request.Query, &o.output)
 	if err != nil {

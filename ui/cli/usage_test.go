@@ -38,7 +38,6 @@ func TestWrongUsageIsFoundBeforeConnecting(t *testing.T) {
 		"wait t --until 1h":                        "has passed",
 		"batch t --until 1h":                       "has passed",
 		"tail t --until 1h":                        "latest past occurrence",
-		"types t --examples -o csv":                "--examples",
 		"version":                                  "--version",
 		"history":                                  "needs a topic",
 		"history a b":                              "one topic",
