@@ -48,6 +48,15 @@ type TypeHistory struct {
 	Activity []int64           // counts by time, oldest first, over the same span for every type
 }
 
+// Chronological returns the messages of all types, oldest first.
+func (h *History) Chronological() []*decode.Message {
+	var all []*decode.Message
+	for _, entry := range h.Types {
+		all = append(all, entry.Messages...)
+	}
+	return OldestFirst(all)
+}
+
 // History finds the newest messages of each type, exactly as a full read
 // would. With From Latest it collects new arrivals until each type has Max.
 func (c *Cluster) History(ctx context.Context, request HistoryRequest) (*History, error) {

@@ -88,26 +88,3 @@ func (a *arrivals) history(coverage Coverage) *History {
 	}
 	return board.history(coverage)
 }
-
-// Chronological returns the messages of all types, oldest first: the reverse
-// of the newest-first rule, so each partition's are in log order.
-func (h *History) Chronological() []*decode.Message {
-	var all []ranked
-	for _, entry := range h.Types {
-		for _, message := range entry.Messages {
-			all = append(all, ranked{rank{lane: int(message.Partition), offset: message.Offset}, message})
-		}
-	}
-	slices.SortFunc(all, func(a, b ranked) int { return a.compare(b.rank) })
-	for i := range all {
-		if all[i].time = all[i].message.Timestamp; i > 0 && all[i-1].lane == all[i].lane {
-			all[i].time = min(all[i].time, all[i-1].time)
-		}
-	}
-	slices.SortFunc(all, func(a, b ranked) int { return b.compare(a.rank) })
-	messages := make([]*decode.Message, len(all))
-	for i, item := range all {
-		messages[i] = item.message
-	}
-	return messages
-}

@@ -3,6 +3,7 @@ package kafkaops
 import (
 	"cmp"
 	"container/heap"
+	"slices"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 )
@@ -33,6 +34,26 @@ func unreadRank(lane int, ceiling int64) rank { return rank{time: ceiling, lane:
 type ranked struct {
 	rank
 	message *decode.Message
+}
+
+// OldestFirst returns messages in the reverse of the newest-first rule, so each
+// partition's are in log order, whatever order they are given in.
+func OldestFirst(messages []*decode.Message) []*decode.Message {
+	ordered := slices.SortedFunc(slices.Values(messages), func(a, b *decode.Message) int {
+		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition), cmp.Compare(b.Offset, a.Offset))
+	})
+	all := make([]ranked, len(ordered))
+	for i, m := range ordered {
+		all[i] = ranked{rank{m.Timestamp, i, m.Offset}, m}
+		if above := all[max(i-1, 0)]; above.message.Partition == m.Partition && above.message.Topic == m.Topic {
+			all[i].lane, all[i].time = above.lane, min(m.Timestamp, above.time)
+		}
+	}
+	slices.SortFunc(all, func(a, b ranked) int { return b.compare(a.rank) })
+	for i, item := range all {
+		ordered[i] = item.message
+	}
+	return ordered
 }
 
 // rankHeap keeps its oldest element first, or with newestFirst, its newest.

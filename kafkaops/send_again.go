@@ -2,22 +2,18 @@ package kafkaops
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 )
 
 // Resend writes the stored bytes of messages that were read from this cluster,
-// in log order, whatever order they are given in.
+// oldest first, whatever order they are given in.
 func (c *Cluster) Resend(ctx context.Context, topic string, messages []*decode.Message) (*SendResult, error) {
-	ordered := slices.SortedStableFunc(slices.Values(messages), func(a, b *decode.Message) int {
-		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition), cmp.Compare(a.Offset, b.Offset))
-	})
+	ordered := OldestFirst(messages)
 	return c.Send(ctx, SendRequest{Topic: topic, CheckFirst: true, Records: func(yield func(Outgoing, error) bool) {
 		for _, m := range ordered {
 			if !yield(Outgoing{Record: m.Record, Replayed: true}, nil) {

@@ -14,6 +14,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/ktrawl/ktrawl/config"
+	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/ui/format"
 	"github.com/ktrawl/ktrawl/ui/widget"
@@ -34,7 +35,12 @@ func (e *Env) Export(messages []*decode.Message, options format.Options) tea.Cmd
 			return nil
 		}},
 		Submit: func(path string) tea.Cmd {
-			return e.Save(path, what, func(w io.Writer) error { return format.Export(w, exportKind(path), messages, options) })
+			return e.Save(path, what, func(w io.Writer) error {
+				if exportKind(path) == format.Dump { // it is for replaying
+					return format.Export(w, format.Dump, kafkaops.OldestFirst(messages), options)
+				}
+				return format.Export(w, exportKind(path), messages, options)
+			})
 		},
 	})
 }

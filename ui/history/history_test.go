@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"bytes"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/ktrawl/ktrawl/kafkaops/record"
 	"github.com/ktrawl/ktrawl/ui/history"
 	"github.com/ktrawl/ktrawl/ui/uitest"
 )
@@ -114,6 +116,28 @@ func TestChoosingColumns(t *testing.T) {
 	}
 	s.Press("c", "a")
 	s.WaitFor("common-27")
+}
+
+func TestAnExportedDumpIsInLogOrder(t *testing.T) {
+	s := seeded(t).Open("events")
+	path := filepath.Join(s.Dir, "out.dump")
+	s.WaitFor("Found 2/2")
+	s.Press("e")
+	s.Replace(path)
+	s.Press("enter")
+	s.WaitFor("Wrote 12 messages")
+	text, _ := os.ReadFile(path)
+	next := map[int32]int64{}
+	for line := range bytes.Lines(text) {
+		dumped, err := record.ParseDumped(bytes.TrimSpace(line))
+		if err != nil || dumped.Offset < next[dumped.Partition] {
+			t.Fatalf("%v in:\n%s", err, text)
+		}
+		next[dumped.Partition] = dumped.Offset + 1
+	}
+	if len(next) == 0 {
+		t.Error("the dump is empty")
+	}
 }
 
 func TestExportAsksBeforeReplacing(t *testing.T) {

@@ -3,7 +3,6 @@
 package resend
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,9 +29,7 @@ func Begin(env *app.Env, request app.Resend) tea.Cmd {
 		return beginEdit(env, request.Messages[0])
 	}
 	// In the order of sending, so that a result's line numbers count along them.
-	messages := slices.SortedFunc(slices.Values(request.Messages), func(a, b *decode.Message) int {
-		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition), cmp.Compare(a.Offset, b.Offset))
-	})
+	messages := kafkaops.OldestFirst(request.Messages)
 	return parcel{env: env, messages: messages, what: format.Count(len(messages), "message")}.address(homeOf(env, messages[0]))
 }
 
