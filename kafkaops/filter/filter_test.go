@@ -65,11 +65,12 @@ func TestSimpleFlags(t *testing.T) {
 			{Path: "$.none"}, {Path: "$..sku"}, equals("$.id", "9007199254740993"), equals("$.n", "42"), equals("$.s", "42"),
 			equals("$.ok", "true"), equals("$.none", "null"), equals("$.items[*].sku", "B-2"), equals("$.city", "Orléans"),
 			{Grep: "o-1"}, {Grep: "léa"}, {Grep: `\u00e9`}, {Grep: "a/b"}, {Grep: "😀"}, {Grep: "\x98"}, {Grep: `"type":"alert"`}, {Grep: "trace"}, {Grep: "a=b"},
+			{Grep: `"type": "alert"`}, {Grep: `  "ok": true, `},
 		},
 		false: {
 			{Types: []string{"Alert"}}, {Key: new("o-1")}, {Key: new("")}, {Headers: []string{"retry=3"}}, {Headers: []string{"void="}},
 			{Headers: []string{"Retry"}}, {Path: "$.missing"}, equals("$.id", "9007199254740992"), equals("$.s", "42.0"),
-			equals("$.missing", "null"), equals("$.ok", "TRUE"), {Grep: "ALERT"}, {Key: new("o-17"), Grep: "nowhere"},
+			equals("$.missing", "null"), equals("$.ok", "TRUE"), {Grep: "ALERT"}, {Grep: `"id": 9,`}, {Key: new("o-17"), Grep: "nowhere"},
 		},
 	} {
 		for _, spec := range specs {

@@ -2,6 +2,7 @@
 package filter
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ktrawl/ktrawl/kafkaops/decode/jsonpath"
+	"github.com/ktrawl/ktrawl/kafkaops/jsontext"
 )
 
 // Spec is a filter as the user wrote it. Every condition that is set must hold.
@@ -70,9 +72,23 @@ func (s Spec) simpleConditions() ([]condition, error) {
 		return nil, errors.New("--equals needs --path, to say which field to compare")
 	}
 	if s.Grep != "" {
-		add(grep(s.Grep), "--grep %s", s.Grep)
+		add(grepFor(s.Grep), "--grep %s", s.Grep)
 	}
 	return conditions, nil
+}
+
+// grepFor also looks for JSON members without their spaces, as they are pasted from the viewer or a log.
+func grepFor(text string) predicate {
+	members, hasComma := bytes.CutSuffix(bytes.TrimSpace([]byte(text)), []byte(","))
+	var scanner jsontext.Scanner
+	if !scanner.Scan(slices.Concat([]byte("{"), members, []byte("}"))) || scanner.Compact() || len(members) == 0 {
+		return grep(text)
+	}
+	compact := jsontext.AppendCompact(nil, members)
+	if hasComma {
+		compact = append(compact, ',')
+	}
+	return anyOf{grep(text), grep(compact)}
 }
 
 func headerTest(text string) (predicate, error) {

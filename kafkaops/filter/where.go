@@ -221,7 +221,7 @@ func (c *compiler) operand(token lexer.Token) operand {
 
 func hintFor(word string) string {
 	hint := "write text in quotes, as " + Quote(strings.Trim(word, "“”‘’"))
-	path := "$." + strings.TrimLeft(word, ".")
+	path := "$." + strings.TrimPrefix(strings.TrimLeft(word, "."), "value.") // $ is the value
 	if _, err := jsonpath.Compile(path); err == nil {
 		hint += ", and a field as " + path
 	}

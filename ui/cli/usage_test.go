@@ -38,6 +38,7 @@ func TestWrongUsageIsFoundBeforeConnecting(t *testing.T) {
 		"wait t --until 1h":                        "has passed",
 		"batch t --until 1h":                       "has passed",
 		"tail t --until 1h":                        "latest past occurrence",
+		"search t --where value.total>5":           "a field as $.total",
 		"version":                                  "--version",
 		"history":                                  "needs a topic",
 		"history a b":                              "one topic",
