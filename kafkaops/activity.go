@@ -1,7 +1,11 @@
 package kafkaops
 
-// activityBars is about the most bars that an activity is drawn with.
-const activityBars = 64
+const (
+	// activityBars is about the most bars that an activity is drawn with.
+	activityBars = 64
+	// earliestPlausible is in 2001. Timestamps written in seconds, or by a clock that was never set, are older.
+	earliestPlausible = 1_000_000_000_000
+)
 
 // activity counts one type's messages by time. A bucket is 2^shift ms wide.
 type activity struct {
@@ -20,7 +24,7 @@ type timeline struct {
 
 func (t *timeline) count(a *activity, timestamps []int64) {
 	for _, timestamp := range timestamps {
-		if timestamp <= t.horizon {
+		if earliestPlausible <= timestamp && timestamp <= t.horizon {
 			t.span.Add(timestamp)
 		}
 	}

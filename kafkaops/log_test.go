@@ -296,6 +296,16 @@ func TestHistoryPausesUntilResumed(t *testing.T) {
 	}
 }
 
+func TestStrayClocksDoNotStretchTheActivity(t *testing.T) {
+	log := steadyLog(1, 1)
+	log.Add(storedlog.Batch{}, typed("a", storedlog.Epoch/1000), typed("a", storedlog.Epoch*1000))
+	_, cluster := serveLogs(t, log)
+	history, err := cluster.History(t.Context(), kafkaops.HistoryRequest{Query: queryOn("t"), Max: 1, Watch: func(*kafkaops.History) {}})
+	if err != nil || history.ActivityStep > 2 {
+		t.Errorf("100 ms of messages are drawn in bars of %d ms (%v)", history.ActivityStep, err)
+	}
+}
+
 func TestUntilEndsAfterAThousandLateRecords(t *testing.T) {
 	const until = storedlog.Epoch
 	log := &storedlog.Log{}
