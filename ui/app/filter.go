@@ -1,6 +1,8 @@
 package app
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +23,9 @@ func FilterSpec(text string) filter.Spec {
 		return filter.Spec{Grep: quoted}
 	}
 	words := strings.Fields(strings.TrimPrefix(text, "not "))
+	if len(words) > 2 && words[1] == "not" { // "key not in" compares; "key not found" does not
+		words = slices.Delete(words, 1, 2)
+	}
 	compares := len(words) > 1 && slices.Contains(filter.OperandWords(), words[0]) && slices.Contains(filter.OperatorWords(), words[1])
 	if compares || strings.ContainsAny(text, `$=<>`) || strings.Contains(text, "header.") || strings.Contains(text, "header[") {
 		return filter.Spec{Where: text, Now: time.Now()}
@@ -34,11 +39,26 @@ func (e *Env) FilterInput(topic string) widget.Input {
 	return widget.Input{
 		History: e.Queries.List,
 		Words:   func() []string { return e.Fields.Of(topic).Words() },
-		Check: func(text string) error {
-			_, err := filter.Compile(FilterSpec(text))
-			return err
-		},
+		Check:   func(text string) error { return CheckFilter(FilterSpec(text)) },
 	}
+}
+
+// CheckFilter words a mistake in a filter for a screen, which has no flags.
+func CheckFilter(spec filter.Spec) error {
+	_, err := filter.Compile(spec)
+	mistake, is := errors.AsType[*filter.SyntaxError](err)
+	switch {
+	case !is:
+		return err
+	case spec.Where != "" && !namesAnOperand(spec.Where):
+		return errors.New(`start a field with $. or put the text in "quotes" to find it`)
+	}
+	return fmt.Errorf("column %d: %s", mistake.Column(), mistake.Reason)
+}
+
+func namesAnOperand(text string) bool {
+	return strings.Contains(text, "$.") || strings.Contains(text, "$[") ||
+		slices.ContainsFunc(filter.OperandWords(), func(word string) bool { return strings.HasPrefix(strings.TrimLeft(text, "( "), word) })
 }
 
 // TimeField is an optional time, to be read with TimeOf.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
@@ -129,11 +130,21 @@ func TestQueriesAreSharedBetweenExplorers(t *testing.T) {
 
 func TestPlainTextIsLookedForAsItIs(t *testing.T) {
 	for text, expression := range map[string]bool{
-		"plant-2": false, "out of stock": false, "not found": false, "stuck in transit": false, "": false, "café (x)": false,
+		"plant-2": false, "out of stock": false, "not found": false, "stuck in transit": false, "": false, "café (x)": false, "key not found": false, "key not in [1]": true,
 		"$.a": true, `key == "k"`: true, "header.retry": true, "not $.a": true, "size > 9": true, "partition in (1, 2)": true, "key contains ord": true,
 	} {
 		if spec := FilterSpec(text); (spec.Where != "") != expression || spec.Where+spec.Grep != text {
 			t.Errorf("%q became %+v", text, spec)
+		}
+	}
+}
+
+func TestTextThatLooksLikeAnExpressionIsToldToUseQuotes(t *testing.T) {
+	for text, want := range map[string]string{
+		"YWJj==": "quotes", "/pay?id=7": "quotes", "List<String>": "quotes", "$5 off": "quotes", "severity=warning": "$.", "$.a == ": "column 8: expected a value",
+	} {
+		if err := CheckFilter(FilterSpec(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", text, err)
 		}
 	}
 }

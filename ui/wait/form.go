@@ -42,12 +42,7 @@ func newForm(env *app.Env, topic string) *form {
 	return f
 }
 
-func checkPath(text string) error {
-	if _, err := filter.Compile(filter.Spec{Path: text}); err != nil {
-		return errors.New(strings.TrimPrefix(err.Error(), "--path, "))
-	}
-	return nil
-}
+func checkPath(text string) error { return app.CheckFilter(filter.Spec{Path: text}) }
 
 // only leaves nothing in the form but a type and the timeout.
 func (f *form) only(messageType string) {
