@@ -2,6 +2,7 @@ package kafkaops_test
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -78,6 +79,18 @@ func TestBootstrapPassesBrokersThatHangUpOrSayNothing(t *testing.T) {
 		}
 		cancel()
 		client.Close()
+	}
+}
+
+func TestAnUnansweredHandshakeIsBlamedOnTLS(t *testing.T) {
+	t.Parallel()
+	silent := faultproxy.Start(t, kafkatest.StartFake(t, kfake.NumBrokers(1)).Brokers[0])
+	silent.Stall()
+	client := broker.New(broker.Config{Brokers: []string{silent.Address()}, TLS: &tls.Config{}, Attempts: 1})
+	defer client.Close()
+	_, err := client.Topics(t.Context(), nil)
+	if failure, is := errors.AsType[*broker.ConnectError](err); !is || failure.Stage != broker.StageTLS {
+		t.Errorf("got %v", err)
 	}
 }
 

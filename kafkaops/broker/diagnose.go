@@ -90,6 +90,9 @@ func (c *Client) diagnoseHandshake(named string, err error) error {
 	case notTLS || hungUp(err):
 		failure.Problem, failure.Final = "it did not answer the TLS handshake", notTLS
 		failure.Advice = "This looks like a plaintext port: drop --tls, or use the TLS port."
+	case errors.Is(err, context.DeadlineExceeded):
+		failure.Problem, failure.Final, failure.Err = "it did not answer the TLS handshake in time", false, nil
+		failure.Advice = "If this is a plaintext port, drop --tls; if not, check that the broker is healthy."
 	case isAlert(err):
 		return c.diagnoseGreeting(named, nil, err)
 	default:

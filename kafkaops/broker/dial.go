@@ -14,6 +14,8 @@ const (
 	dialLimit = 4 * time.Second
 	// silenceLimit is how long a broker may send nothing when an answer is due.
 	silenceLimit = 15 * time.Second
+	// handshakeLimit is below silenceLimit, so that a silent handshake is told as one.
+	handshakeLimit = 12 * time.Second
 	// largestGreeting bounds the first reply, which lists the broker's API versions.
 	largestGreeting = 1 << 20
 )
@@ -42,6 +44,8 @@ func (c *Client) dial(ctx context.Context, network, named string) (net.Conn, err
 		settings.ServerName, _, _ = net.SplitHostPort(named)
 	}
 	secured := tls.Client(raw, settings)
+	ctx, cancel := context.WithTimeout(ctx, handshakeLimit)
+	defer cancel()
 	if err := secured.HandshakeContext(ctx); err != nil {
 		_ = opened.Close()
 		return nil, c.diagnoseHandshake(named, err)
