@@ -33,7 +33,7 @@ func open(t *testing.T, settings ...string) *uitest.Session {
 
 func TestFieldsKindsPresenceAndChanges(t *testing.T) {
 	s := open(t)
-	s.WaitMatch(`user +100 +99% .*shape changed`)
+	s.WaitMatch(`user +100 +>99% .*shape changed`)
 	s.WaitMatch(`\+ code +string +40% +╌+━+ +"FR"`)
 	s.WaitMatch(`- land +string +60% +━+╌+ +"France"`)
 	s.WaitMatch(`id +(string\|number|number\|string) +100%`)
