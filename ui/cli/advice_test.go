@@ -71,3 +71,9 @@ func TestTailTellsOfEveryOutage(t *testing.T) {
 	j.interrupt()
 	j.exits(130)
 }
+
+func TestLinesPastTheInputAreRefused(t *testing.T) {
+	k := startKafka(t)
+	k.run(1, "send", "one", "--value", "a", "--lines", "9").says("the input ends at line 1")
+	k.run(0, "send", "one", "--value", "a", "--lines", "2-").says("sent 0 messages")
+}

@@ -92,6 +92,9 @@ func runBatch(ctx context.Context, s *session, o batchOptions) error {
 	}
 	if err == nil && len(o.command) > 0 && batch.Count > 0 {
 		err = o.command.run(ctx, &input.pieces, s.Out, s.Err)
+		if err == nil && len(input.pieces) > 0 {
+			s.status.note(o.command[0] + " exited 0 without reading all of the batch, which counts as handled.")
+		}
 	}
 	if err != nil && o.commits() {
 		return fmt.Errorf("%w; nothing was committed", undelivered(err))

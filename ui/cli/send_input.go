@@ -48,8 +48,9 @@ func openSendInput(stdin io.Reader, o *sendOptions) (*sendInput, error) {
 }
 
 func (in *sendInput) records(yield func(kafkaops.Outgoing, error) bool) {
+	last := 0
 	for line, err := range in.source() {
-		if err == nil && in.lines != nil && !in.lines.Has(line.number) {
+		if last = line.number; err == nil && in.lines != nil && !in.lines.Has(line.number) {
 			continue
 		}
 		outgoing := kafkaops.Outgoing{Line: line.number, Record: record.Record{Key: in.key, Value: line.text, Headers: in.headers}}
@@ -66,6 +67,10 @@ func (in *sendInput) records(yield func(kafkaops.Outgoing, error) bool) {
 		if !yield(outgoing, err) || err != nil {
 			return
 		}
+	}
+	// A failure's report may end in an open range that holds nothing, so that is no mistake.
+	if len(in.lines) > 0 && in.lines[0].From > last && in.lines[0].To != produce.End {
+		yield(kafkaops.Outgoing{}, fmt.Errorf("--lines %s: the input ends at line %d", in.lines, last))
 	}
 }
 
