@@ -86,7 +86,7 @@ func (v *View) detect(p *part, data []byte) {
 
 func (p *part) acceptJSON(data []byte) bool {
 	json := trimByteOrderMark(data)
-	if p.scanned = p.scanner.Scan(json); p.scanned {
+	if p.scanned = p.scanner.ScanAlike(json); p.scanned {
 		p.payload = Payload{Kind: JSON, Data: json}
 	}
 	return p.scanned
@@ -95,7 +95,7 @@ func (p *part) acceptJSON(data []byte) bool {
 // members returns the scan of a payload that is JSON.
 func (p *part) members() *jsontext.Scanner {
 	if !p.scanned {
-		p.scanned = p.scanner.Scan(p.payload.Data)
+		p.scanned = p.scanner.ScanAlike(p.payload.Data)
 	}
 	return &p.scanner
 }

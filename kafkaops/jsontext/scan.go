@@ -16,6 +16,8 @@ type Scanner struct {
 	closer [MaxDepth + 1]byte
 	shape  shaper
 	name   []byte
+
+	skeletons skeletons
 }
 
 // Compact reports whether the value had no space between its tokens.
