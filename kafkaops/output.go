@@ -21,44 +21,82 @@ type Delivery struct {
 	Count    int
 }
 
-// deliverySize is about the most bytes that deliver encodes before it sends them.
-const deliverySize = 256 << 10
-
-// deliver sends messages that are already whole.
-func (o Output) deliver(messages []*decode.Message) error {
-	switch {
-	case len(messages) == 0:
-		return nil
-	case o.Encode == nil:
+// Send delivers messages that are already whole.
+func (o Output) Send(messages []*decode.Message) error {
+	if o.Encode == nil && len(messages) > 0 {
 		return o.Deliver(Delivery{Messages: messages, Count: len(messages)})
 	}
-	found := spareHits.Get().(*hits)
-	defer found.release()
-	sent := 0
-	for i, message := range messages {
-		if found.encoded = o.Encode(found.encoded, message); len(found.encoded) < deliverySize && i < len(messages)-1 {
-			continue
-		}
-		if err := o.Deliver(Delivery{Encoded: found.encoded, Count: i + 1 - sent}); err != nil {
+	out := outbox{Output: o}
+	for _, message := range messages {
+		out.pending.Encoded = o.Encode(out.pending.Encoded, message)
+		if err := out.added(); err != nil {
 			return err
 		}
-		sent, found.encoded = i+1, found.encoded[:0]
 	}
-	return nil
+	return out.flush()
+}
+
+// deliverySize is about the most encoded bytes that wait in an outbox.
+const deliverySize = 256 << 10
+
+// outbox gathers single messages into deliveries.
+type outbox struct {
+	Output
+	pending Delivery
+}
+
+// add takes one of a piece's hits.
+func (o *outbox) add(found *hits, at int) error {
+	if o.Encode == nil {
+		o.pending.Messages = append(o.pending.Messages, found.messages[at])
+	} else {
+		o.pending.Encoded = append(o.pending.Encoded, found.encoded[found.start(at):found.ends[at]]...)
+	}
+	return o.added()
+}
+
+func (o *outbox) added() error {
+	if o.pending.Count++; len(o.pending.Encoded) < deliverySize {
+		return nil
+	}
+	return o.flush()
+}
+
+func (o *outbox) flush() error {
+	due := o.pending
+	if o.pending = (Delivery{Encoded: due.Encoded[:0]}); due.Count == 0 {
+		return nil
+	}
+	return o.Deliver(due)
 }
 
 // hits is the matches in one piece of a scan, as messages or as encoded bytes.
 type hits struct {
-	offsets  []int64
-	messages []*decode.Message
-	encoded  []byte
-	ends     []int // where each message's bytes end
+	offsets    []int64
+	timestamps []int64
+	messages   []*decode.Message
+	encoded    []byte
+	ends       []int // where each message's bytes end
+}
+
+func (h *hits) start(at int) int {
+	if at == 0 {
+		return 0
+	}
+	return h.ends[at-1]
+}
+
+func (h *hits) footprint() (bytes int64) {
+	for _, message := range h.messages {
+		bytes += message.Footprint()
+	}
+	return bytes + int64(cap(h.encoded))
 }
 
 var spareHits = sync.Pool{New: func() any { return new(hits) }}
 
 func (h *hits) release() {
-	*h = hits{offsets: h.offsets[:0], encoded: h.encoded[:0], ends: h.ends[:0]}
+	*h = hits{offsets: h.offsets[:0], timestamps: h.timestamps[:0], encoded: h.encoded[:0], ends: h.ends[:0]}
 	spareHits.Put(h)
 }
 
@@ -100,7 +138,7 @@ func (c *hitCollector) add(view *decode.View) {
 	if c.limit > 0 && len(found.offsets) == c.limit {
 		return
 	}
-	found.offsets = append(found.offsets, view.Record().Offset)
+	found.offsets, found.timestamps = append(found.offsets, view.Record().Offset), append(found.timestamps, view.Record().Timestamp)
 	if c.encode == nil {
 		found.messages = append(found.messages, view.Keep())
 		return

@@ -1,13 +1,13 @@
 package kafkaops
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"math"
 
 	"github.com/ktrawl/ktrawl/kafkaops/broker"
-	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/kafkaops/scan"
 )
 
@@ -24,7 +24,7 @@ const (
 // released once nothing unread can outrank it.
 type merge struct {
 	*run[*hits]
-	output  Output
+	out     outbox
 	fronts  []front
 	left    int
 	found   int64
@@ -34,7 +34,9 @@ type merge struct {
 
 // front is one lane's matches that wait for their turn.
 type front struct {
-	waiting []ranked
+	waiting []*hits // whose timestamps have been lowered to their ranks
+	taken   int     // of the first
+	count   int
 	lowest  int64 // the lowest timestamp among its matches so far
 	ceiling int64 // no unread record is later than this
 	// Once the lane is read down to floor, nothing unread is as late as floorTime.
@@ -43,11 +45,11 @@ type front struct {
 }
 
 func searchBackward(ctx context.Context, r *reading, request SearchRequest) (*SearchResult, error) {
-	m := &merge{output: request.Output, left: cmp.Or(request.Limit, math.MaxInt), fronts: make([]front, len(r.ranges))}
+	m := &merge{out: outbox{Output: request.Output}, left: cmp.Or(request.Limit, math.MaxInt), fronts: make([]front, len(r.ranges))}
 	for i := range m.fronts {
 		m.fronts[i] = front{lowest: math.MaxInt64, ceiling: math.MaxInt64}
 	}
-	m.run = startRun(r, r.backwardPlan(cmp.Or(request.Limit, 1000)), request.Progress, Output{}.collectors(request.Limit))
+	m.run = startRun(r, r.backwardPlan(cmp.Or(request.Limit, 1000)), request.Progress, request.collectors(request.Limit))
 	defer m.Close()
 	m.LimitRound(0) // until a round shows how much matches
 	var failedDelivery error
@@ -73,17 +75,34 @@ func (m *merge) enter(lane int, found *hits) {
 	if found == nil {
 		return
 	}
-	defer found.release()
 	f := &m.fronts[lane]
-	for _, message := range found.messages {
-		f.lowest = min(f.lowest, message.Timestamp)
-		f.waiting = append(f.waiting, ranked{rank{f.lowest, lane, message.Offset}, message})
-		m.bytes += message.Footprint()
-		m.entered += message.Footprint()
+	for i, timestamp := range found.timestamps {
+		f.lowest = min(f.lowest, timestamp)
+		found.timestamps[i] = f.lowest
 	}
-	if len(f.waiting) >= m.left {
+	if cap(found.encoded) > 2*len(found.encoded) { // a spare buffer, too large to keep waiting
+		found.encoded = bytes.Clone(found.encoded)
+	}
+	size := found.footprint()
+	f.waiting, f.count = append(f.waiting, found), f.count+len(found.offsets)
+	m.bytes, m.entered = m.bytes+size, m.entered+size
+	if f.count >= m.left {
 		m.Stop(lane)
 	}
+}
+
+// take moves a lane's best waiting match to the outbox.
+func (m *merge) take(lane int) error {
+	f := &m.fronts[lane]
+	found := f.waiting[0]
+	err := m.out.add(found, f.taken)
+	m.left, m.found, f.count = m.left-1, m.found+1, f.count-1
+	if f.taken++; f.taken == len(found.offsets) {
+		m.bytes -= found.footprint()
+		found.release()
+		f.waiting[0], f.waiting, f.taken = nil, f.waiting[1:], 0
+	}
+	return err
 }
 
 func (m *merge) advance(ctx context.Context) error {
@@ -106,7 +125,7 @@ func (m *merge) advance(ctx context.Context) error {
 func (m *merge) next(lane int, final bool) (next ranked, exists bool) {
 	f := &m.fronts[lane]
 	if len(f.waiting) > 0 {
-		return f.waiting[0], true
+		return ranked{rank: rank{f.waiting[0].timestamps[f.taken], lane, f.waiting[0].offsets[f.taken]}}, true
 	}
 	if f.probing && m.Lane(lane).Position <= f.floor {
 		f.probing, f.ceiling = false, min(f.ceiling, f.floorTime-1)
@@ -122,25 +141,18 @@ func (m *merge) release(final bool) error {
 			order.add(next)
 		}
 	}
-	var messages []*decode.Message
-	for len(messages) < m.left && order.Len() > 0 && order.items[0].message != nil {
-		best := order.items[0]
-		messages = append(messages, best.message)
-		m.bytes -= best.message.Footprint()
-		f := &m.fronts[best.lane]
-		f.waiting[0], f.waiting = ranked{}, f.waiting[1:]
-		if next, exists := m.next(best.lane, final); exists {
+	for m.left > 0 && order.Len() > 0 && m.fronts[order.items[0].lane].count > 0 {
+		lane := order.items[0].lane
+		if err := m.take(lane); err != nil {
+			return err
+		}
+		if next, exists := m.next(lane, final); exists {
 			order.replaceFirst(next)
 		} else {
 			order.dropFirst()
 		}
 	}
-	if err := m.output.deliver(messages); err != nil {
-		return err
-	}
-	m.left -= len(messages)
-	m.found += int64(len(messages))
-	return nil
+	return m.out.flush()
 }
 
 // probe has the broker confirm that lanes with no match hold nothing later
@@ -149,7 +161,7 @@ func (m *merge) probe(ctx context.Context) bool {
 	best, reached := int64(math.MinInt64), int64(0)
 	for _, f := range m.fronts {
 		if len(f.waiting) > 0 {
-			best = max(best, f.waiting[0].time)
+			best = max(best, f.waiting[0].timestamps[f.taken])
 		}
 	}
 	var seeks []broker.Seek

@@ -85,7 +85,7 @@ func (c *Cluster) prepareTail(ctx context.Context, request TailRequest) (*readin
 			request.Note("The last messages may be incomplete: " + result.Coverage.Reason)
 		}
 		slices.Reverse(last)
-		if err := request.deliver(last); err != nil {
+		if err := request.Send(last); err != nil {
 			return nil, err
 		}
 		request.After, earlier = &result.Coverage, tally{examined: result.Coverage.Examined, matched: result.Found}

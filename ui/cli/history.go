@@ -99,7 +99,7 @@ func followHistory(ctx context.Context, s *session, conn *app.Connection, o hist
 			return append(printer.Options.AppendFollowed(dst, m, historical), '\n')
 		}
 	}
-	if err := out.deliver(kafkaops.Delivery{Messages: history.Chronological()}); err != nil {
+	if err := out.output().Send(history.Chronological()); err != nil {
 		return err
 	}
 	if err := s.summarizeHistory(history, o.request, readErr); err != nil {

@@ -94,8 +94,6 @@ func (k *sink) deliver(d kafkaops.Delivery) error {
 	case k.failure != nil:
 	case k.table != nil:
 		k.failure = k.table.Write(d.Messages)
-	case d.Messages != nil:
-		k.failure = format.WriteEncoded(k.stream, k.encode, d.Messages)
 	default:
 		_, k.failure = k.stream.Write(d.Encoded)
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"sync/atomic"
 
+	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 	"github.com/ktrawl/ktrawl/kafkaops/record"
 )
@@ -124,23 +125,12 @@ func Export(w io.Writer, kind string, messages []*decode.Message, o Options) err
 	if err != nil {
 		return err
 	}
-	if err := WriteEncoded(stream, stream.Encode, messages); err != nil {
+	output := kafkaops.Output{Encode: stream.Encode, Deliver: func(d kafkaops.Delivery) error {
+		_, err := stream.Write(d.Encoded)
+		return err
+	}}
+	if err := output.Send(messages); err != nil {
 		return err
 	}
 	return stream.Close()
-}
-
-// WriteEncoded encodes messages and writes them in large pieces.
-func WriteEncoded(w io.Writer, encode func([]byte, *decode.Message) []byte, messages []*decode.Message) error {
-	const pieceSize = 64 << 10
-	var piece []byte
-	for i, m := range messages {
-		if piece = encode(piece, m); len(piece) >= pieceSize || i == len(messages)-1 {
-			if _, err := w.Write(piece); err != nil {
-				return err
-			}
-			piece = piece[:0]
-		}
-	}
-	return nil
 }
