@@ -31,6 +31,7 @@ type progress struct {
 
 	classified, built bool
 	scanned           bool // scanner holds the payload
+	fieldBuilt        bool // the View's oneField is of this value
 	failed            bool
 	lacksRegistry     bool // it failed for want of one
 }
@@ -44,6 +45,8 @@ type binding struct {
 	needs      []jsontext.Need
 	typeFields int  // how many leading fields include all of those
 	nameOnly   bool // no field can give the type
+	// fieldNeeds picks each field that was asked for alone.
+	fieldNeeds map[string][]jsontext.Need
 }
 
 type bindingKey struct {
@@ -111,7 +114,7 @@ func (v *View) bind(p *part, key bindingKey, body []byte) {
 }
 
 func newBinding(key bindingKey, rule typeRule) *binding {
-	b := &binding{bindingKey: key, name: []byte(key.transcoder.Name())}
+	b := &binding{bindingKey: key, name: []byte(key.transcoder.Name()), fieldNeeds: map[string][]jsontext.Need{}}
 	if key.codec != nil {
 		schema := key.codec.schema
 		schema.Name = string(b.name)

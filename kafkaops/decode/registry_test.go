@@ -52,6 +52,29 @@ func TestFramedValues(t *testing.T) {
 	}
 }
 
+func TestOneFieldIsBuiltAlone(t *testing.T) {
+	v := newView(t, Options{}, newFixture(t).client)
+	for _, c := range []struct{ value, name, want string }{
+		{framed(orderID, "\x02\x02\x08PAID"), "status", `{"status":"PAID"}`},
+		{framed(orderID, "\x02\x02\x08PAID"), "absent", `{}`},
+		{framed(payID, "\x00"), "paid", `{"paid":false}`},
+		{framed(payID, "\x00\x10\x01"), "@unknown", `{"@unknown":"EAE="}`},
+		{`{"a":1,"b":2}`, "a", `{"a":1,"b":2}`},
+	} {
+		whole := read(t, v, valued(c.value)).DecodedValue.Data
+		v.Reset(valued(c.value))
+		if got := string(v.ValueWith(c.name).Data); got != c.want {
+			t.Errorf("%s of %q: %s", c.name, c.value, got)
+		}
+		if got := v.ValueWith("another").Data; string(got) != string(whole) {
+			t.Errorf("a second field of %q: %s", c.value, got)
+		}
+	}
+	if v.Reset(valued(framed(orderID, "\x02\x02\x08PA"))); v.ValueWith("id").Kind == JSON || !v.Undecodable() {
+		t.Error("a message that is cut short after the field passed for sound")
+	}
+}
+
 func TestUndecodableValuesStayRaw(t *testing.T) {
 	f := newFixture(t)
 	f.SeedSchema("broken", 1, 9, sr.Schema{Schema: `message {`, Type: sr.TypeProtobuf})

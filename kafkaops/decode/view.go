@@ -25,6 +25,7 @@ type View struct {
 	message    Message
 
 	projection []byte // the few fields of a binary value that give its type
+	oneField   oneField
 	spare      jsontext.Scanner
 	codecs     map[schemaName]*codec
 	bindings   map[bindingKey]*binding

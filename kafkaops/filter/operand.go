@@ -67,6 +67,9 @@ func (o *operand) some(v *decode.View, test func(value) bool) bool {
 	case fromHeader:
 		return o.someHeader(v.Record().Headers, test)
 	case fromPath:
+		if name, one := o.path.Within(); one {
+			return o.someNode(v.ValueWith(name), test)
+		}
 		return o.someNode(v.Value(), test)
 	}
 	return test(o.numberOf(v.Record()))

@@ -87,6 +87,14 @@ func (p *Path) Names() []string {
 	return names
 }
 
+// Within returns the one top-level member that the path looks at, if there is such.
+func (p *Path) Within() (name string, one bool) {
+	if !p.singular || len(p.query.segments) == 0 {
+		return "", false
+	}
+	return p.query.segments[0].onlyName()
+}
+
 // Select yields each selected node, as a slice of json, which must be valid.
 func (p *Path) Select(json []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) { p.each(json, yield) }
