@@ -16,6 +16,7 @@ import (
 
 	"github.com/ktrawl/ktrawl/config"
 	"github.com/ktrawl/ktrawl/kafkaops"
+	"github.com/ktrawl/ktrawl/kafkaops/scan"
 	"github.com/ktrawl/ktrawl/themes"
 	"github.com/ktrawl/ktrawl/ui/app"
 )
@@ -45,6 +46,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	scan.GiveWay()
 	m, err := newModel(ctx, options)
 	if err != nil {
 		return err

@@ -129,7 +129,9 @@ func (s *Scanner[T]) decodePieces(worker Worker[T]) {
 		case p := <-s.work:
 			decoder.decode(p)
 			close(p.decoded)
-			runtime.Gosched() // workers fill every core, and a screen must not wait out their time slices
+			if !givingWay.Load() {
+				runtime.Gosched() // every core is taken, and results would pile up waiting for the owner
+			}
 		case <-s.ctx.Done():
 			return
 		}

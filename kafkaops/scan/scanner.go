@@ -2,7 +2,6 @@ package scan
 
 import (
 	"context"
-	"runtime"
 	"sync"
 	"time"
 
@@ -41,9 +40,7 @@ func Start[T any](client *broker.Client, plan Plan, newWorker func(context.Conte
 	for _, span := range plan.Ranges {
 		s.addLane(span)
 	}
-	for range runtime.GOMAXPROCS(0) {
-		s.background.Go(func() { s.decodePieces(newWorker(s.ctx)) })
-	}
+	onEachCore(&s.background, func() { s.decodePieces(newWorker(s.ctx)) })
 	return s
 }
 
