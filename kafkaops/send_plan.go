@@ -108,6 +108,8 @@ type sendPass struct {
 	sticky     int32
 	stuck      int // bytes that went to sticky
 	key, value []byte
+	now        int64
+	sinceClock int // records prepared since now was read
 }
 
 type replaySource struct {
@@ -134,13 +136,24 @@ func (p *sendPass) prepare(ctx context.Context, o *Outgoing) (err error) {
 		}
 		r.Value = p.value
 	}
-	if now := time.Now().UnixMilli(); !o.Replayed || !p.KeepTimestamps || r.Timestamp < 0 {
+	if now := p.clock(); !o.Replayed || !p.KeepTimestamps || r.Timestamp < 0 {
 		r.Timestamp = now
 	} else if p.rules.RetentionMs > 0 && now-r.Timestamp > p.rules.RetentionMs {
 		p.expired.Store(true)
 	}
 	r.Partition = p.partition(o)
 	return p.checkRules(r)
+}
+
+// clock is the present time. Input that can be read twice never keeps a reader
+// waiting, so a few of its records share one look at the clock.
+func (p *sendPass) clock() int64 {
+	const recordsPerLook = 64
+	if p.sinceClock%recordsPerLook == 0 || !p.CheckFirst {
+		p.now = time.Now().UnixMilli()
+	}
+	p.sinceClock++
+	return p.now
 }
 
 func (p *sendPass) prepareReplay(ctx context.Context, o *Outgoing) error {
@@ -181,11 +194,10 @@ func (p *sendPass) checkRules(r *record.Record) error {
 	if p.rules.NeedsKeys && r.Key == nil {
 		return errors.New("the topic is compacted, so every message needs a key")
 	}
-	if limit := p.rules.MaxBatchBytes; limit > 0 && p.compression == compress.None {
-		if size := new(record.Builder).SizeWith(r); size > limit {
-			return fmt.Errorf("the message takes %s bytes, and the topic's max.message.bytes is %s: try --compression zstd",
-				units.FormatCount(int64(size)), units.FormatCount(int64(limit)))
-		}
+	var alone record.Builder
+	if limit := p.rules.MaxBatchBytes; limit > 0 && p.compression == compress.None && !alone.Fits(r, limit) {
+		return fmt.Errorf("the message takes %s bytes, and the topic's max.message.bytes is %s: try --compression zstd",
+			units.FormatCount(int64(alone.SizeWith(r))), units.FormatCount(int64(limit)))
 	}
 	return nil
 }

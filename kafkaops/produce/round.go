@@ -48,7 +48,7 @@ func (r *round) full() bool { return r.bytes >= roundBytes || r.records >= round
 // add copies a record. One that is larger than batchBytes gets a batch to itself.
 func (r *round) add(line int, message *record.Record, batchBytes int) {
 	queued := r.batches[message.Partition]
-	if len(queued) == 0 || queued[len(queued)-1].SizeWith(message) > batchBytes {
+	if len(queued) == 0 || !queued[len(queued)-1].Fits(message, batchBytes) {
 		queued = append(queued, r.emptyBatch())
 		r.batches[message.Partition] = queued
 	}

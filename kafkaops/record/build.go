@@ -18,6 +18,9 @@ const (
 	sequenceAt      = 53
 )
 
+// largestFraming is more than a record's lengths, deltas and attributes can take.
+const largestFraming = 7 * binary.MaxVarintLen64
+
 // Stamp identifies a batch, so that a broker can tell a retry from a new one.
 type Stamp struct {
 	ProducerID int64 // negative for a producer that has none
@@ -53,6 +56,11 @@ func (b *Builder) Capacity() int { return cap(b.data) }
 func (b *Builder) SizeWith(r *Record) int {
 	size := b.bodySize(r)
 	return b.Size() + varintSize(int64(size)) + size
+}
+
+// Fits reports whether SizeWith is within a limit, without working it out when that is plain.
+func (b *Builder) Fits(r *Record, limit int) bool {
+	return b.Size()+r.Size()+largestFraming <= limit || b.SizeWith(r) <= limit
 }
 
 // Reset empties the builder and keeps its memory.
