@@ -72,7 +72,7 @@ func (r Registry) splitURL() (Registry, error) {
 
 // registryAddresses splits a list only where a URL starts, since a password may hold a comma.
 func registryAddresses(list string) (addresses []string) {
-	for _, part := range strings.Split(strings.Trim(list, ", "), ",") {
+	for part := range strings.SplitSeq(strings.Trim(list, ", "), ",") {
 		if last := len(addresses) - 1; last >= 0 && !strings.Contains(part, "://") {
 			addresses[last] += "," + part
 		} else if part != "" {

@@ -279,3 +279,37 @@ func TestHistoryWaitsForADeadLeaderToBeReplaced(t *testing.T) {
 	}
 	expectPlaces(t, history.Types[0].Messages, "0:0")
 }
+
+func TestFetchesShrinkWhenAQuotaDropsLargeReplies(t *testing.T) {
+	t.Parallel()
+	server, cluster := serveLogs(t, steadyLog(30, 1000))
+	server.ControlKey(int16(kmsg.Fetch), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		server.KeepControl()
+		return &kmsg.FetchResponse{Version: request.GetVersion(), ThrottleMillis: 1}, nil, request.(*kmsg.FetchRequest).MaxBytes > 600<<10
+	})
+	var got []*decode.Message
+	if _, err := cluster.Search(t.Context(), kafkaops.SearchRequest{Query: queryOn("t"), Output: collectInto(&got), OldestFirst: true, Timeout: time.Minute}); err != nil || len(got) != 3000 {
+		t.Errorf("%d messages, %v", len(got), err)
+	}
+}
+
+func TestAnInterruptGivesBackAMemberIDThatWasOnItsWay(t *testing.T) {
+	t.Parallel()
+	fake := kafkatest.StartFake(t, kfake.NumBrokers(1))
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	fake.Fake.ControlKey(int16(kmsg.JoinGroup), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		interrupt()
+		return &kmsg.JoinGroupResponse{Version: request.GetVersion(), ErrorCode: kerr.MemberIDRequired.Code, MemberID: "issued"}, nil, true
+	})
+	var left atomic.Bool
+	fake.Fake.ControlKey(int16(kmsg.LeaveGroup), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		leave := request.(*kmsg.LeaveGroupRequest)
+		left.Store(leave.MemberID == "issued" || len(leave.Members) == 1 && leave.Members[0].MemberID == "issued")
+		return request.ResponseKind(), nil, true
+	})
+	_, err := openCluster(t, fake.Brokers).Batch(ctx, kafkaops.BatchRequest{Query: queryOn(fake.Topic(t, 1)), Size: 1, Group: kafkaops.GroupOptions{Name: "g"}})
+	if !errors.Is(err, context.Canceled) || !left.Load() {
+		t.Errorf("left the group: %v (%v)", left.Load(), err)
+	}
+}

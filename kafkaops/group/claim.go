@@ -29,7 +29,7 @@ func (g *Group) Claim(ctx context.Context, takeOver bool) (Offsets, error) {
 		return nil, err
 	}
 	if description.Protocol == shareProtocol {
-		return nil, fmt.Errorf("group %q belongs to another application: it is a share group, which ktrawl cannot use. Use a group of your own.", g.name)
+		return nil, fmt.Errorf("group %q belongs to another application: it is a share group, so use a group of your own", g.name)
 	}
 	g.members = description.Members
 	// A rebalancing group hides its protocol. If it is foreign, the coordinator

@@ -60,3 +60,16 @@ func TestOtherTopicsGroupsAndTheFilter(t *testing.T) {
 	s.Press("enter")
 	s.WaitFor("No group's name matches")
 }
+
+func TestALagThatIsNotKnownIsADash(t *testing.T) {
+	cluster := seeded(t)
+	member, err := kgo.NewClient(kgo.SeedBrokers(cluster.ListenAddrs()...), kgo.ConsumerGroup("new"), kgo.ConsumeTopics("jobs"), kgo.DisableAutoCommit())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer member.Close()
+	s := cluster.Open("jobs")
+	s.WaitFor("Found")
+	s.Press("5")
+	s.WaitMatch(`(?s) 0 +- +3 +- .*The lag is not known`)
+}
