@@ -26,6 +26,8 @@ type FieldProfile struct {
 	// Appeared and Vanished say that the type's messages went without the field,
 	// at the start or at the end, for longer than chance explains.
 	Appeared, Vanished bool
+	// A parent is listed only if it was a leaf in some message: null, say, or empty.
+	wasLeaf bool
 }
 
 // fieldCensus adds up one type's fields.
@@ -80,7 +82,7 @@ func (c *fieldCensus) takeApart(message *decode.Message) []*FieldProfile {
 	}
 	var fields []*FieldProfile
 	listed := map[*FieldProfile]bool{}
-	for path, value := range decode.Fields(message.DecodedValue.Data) {
+	for path, value := range decode.FieldsAndParents(message.DecodedValue.Data) {
 		field := c.field(path)
 		if field == nil {
 			continue
@@ -91,7 +93,10 @@ func (c *fieldCensus) takeApart(message *decode.Message) []*FieldProfile {
 		if kind := kindOf(value); !slices.Contains(field.Kinds, kind) {
 			field.Kinds = append(field.Kinds, kind)
 		}
-		if len(field.Examples) < examplesKept && len(value) <= longestExample && !slices.Contains(field.Examples, string(value)) {
+		if decode.IsParent(value) {
+			continue
+		}
+		if field.wasLeaf = true; len(field.Examples) < examplesKept && len(value) <= longestExample && !slices.Contains(field.Examples, string(value)) {
 			field.Examples = append(field.Examples, string(value))
 		}
 	}
@@ -133,14 +138,17 @@ func (c *fieldCensus) profiles(whole Rhythm) []FieldProfile {
 	for _, shape := range c.byShape {
 		shape.settle()
 	}
-	profiles := make([]FieldProfile, len(c.fields))
-	for i, field := range c.fields {
+	profiles := make([]FieldProfile, 0, len(c.fields))
+	for _, field := range c.fields {
+		if !field.wasLeaf {
+			continue
+		}
 		profile := *field
 		profile.Kinds, profile.Examples = slices.Clone(field.Kinds), slices.Clone(field.Examples)
 		oftenAbsent := whole.Count-field.Count >= 5
 		profile.Appeared = oftenAbsent && field.surprising(field.First-whole.First)
 		profile.Vanished = oftenAbsent && field.surprising(whole.Last-field.Last)
-		profiles[i] = profile
+		profiles = append(profiles, profile)
 	}
 	return profiles
 }

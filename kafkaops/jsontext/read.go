@@ -84,9 +84,9 @@ func Elements(array []byte) iter.Seq[[]byte] {
 	}
 }
 
-// Leaves yields each scalar and empty container of a value with its path.
-// member and element extend a path by one step.
-func Leaves(json []byte, root string, member func(path, name string) string, element func(path string) string) iter.Seq2[string, []byte] {
+// Nodes yields each part of a value with its path: a container that is not empty
+// as its opening bracket alone. member and element extend a path by one step.
+func Nodes(json []byte, root string, member func(path, name string) string, element func(path string) string) iter.Seq2[string, []byte] {
 	type level struct {
 		path  string // an object's own, or that of an array's elements
 		array bool
@@ -106,6 +106,9 @@ func Leaves(json []byte, root string, member func(path, name string) string, ele
 				open = open[:len(open)-1]
 				at++
 			case (c == '{' || c == '[') && json[spaceEnd(json, at+1)] != c+2:
+				if !yield(path, json[at:at+1]) {
+					return
+				}
 				if wantName = c == '{'; !wantName {
 					path = element(path)
 				}

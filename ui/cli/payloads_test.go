@@ -93,6 +93,16 @@ func TestTextStaysTextInCSVAndMarkdown(t *testing.T) {
 	k.run(0, "types", "one", "-o", "markdown", "--examples").prints("`\"private\"`", "Example:\n\n    {\n")
 }
 
+func TestAFieldThatFillsUpHasNotVanished(t *testing.T) {
+	k := startKafka(t)
+	k.produceValues(`{"user":null,"tags":[],"in":{"a":1}}`, `{"user":{"id":1},"tags":["x"],"in":{"a":1}}`)
+	j := k.run(0, "types", "one")
+	for _, field := range []string{`"$.user","kinds":["object","null"],"count":2`, `"$.tags","kinds":["array"],"count":2`, `"$.user.id","kinds":["number"],"count":1`} {
+		j.prints(field)
+	}
+	j.hides(`"$.in"`, `"$"`)
+}
+
 func TestRedactionHoldsInEveryFormat(t *testing.T) {
 	k := startKafka(t)
 	k.produceValues(`{"type":"paid","card":"4242-4242"}`)
