@@ -28,6 +28,7 @@ type operand struct {
 	source    source
 	constants []value
 	header    string
+	asShown   bool // a masked type also goes by its mask, which is how a screen lists it
 	path      *jsonpath.Path
 }
 
@@ -63,7 +64,7 @@ func (o *operand) some(v *decode.View, test func(value) bool) bool {
 		return test(keyValue(v.Key()))
 	case fromType:
 		masked := v.MaskedType()
-		return test(value{kind: kindText, text: v.Type()}) || masked != nil && test(value{kind: kindText, text: masked})
+		return masked != nil && test(value{kind: kindText, text: masked}) || (masked == nil || o.asShown) && test(value{kind: kindText, text: v.Type()})
 	case fromHeader:
 		return o.someHeader(v.Record().Headers, test)
 	case fromPath:

@@ -46,7 +46,7 @@ func (s Spec) simpleConditions() ([]condition, error) {
 		conditions = append(conditions, condition{test, fmt.Sprintf(format, args...)})
 	}
 	if len(s.Types) > 0 {
-		add(&comparison{left: operand{source: fromType}, right: textConstants(s.Types...)}, "--types %s", strings.Join(s.Types, ","))
+		add(&comparison{left: operand{source: fromType, asShown: true}, right: textConstants(s.Types...)}, "--types %s", strings.Join(s.Types, ","))
 	}
 	if s.Key != nil {
 		add(&comparison{left: operand{source: fromKey}, right: textConstants(*s.Key)}, "--key %s", *s.Key)
