@@ -132,10 +132,18 @@ func (b *Batch) collect(ctx context.Context, r *reading, request BatchRequest, l
 		if b.mark != nil && run.registryTrouble() != nil {
 			return errSettled // or the commit could pass messages that could not be decoded
 		}
-		if chunk.Result.found == nil {
-			return nil
+		room, blocked := request.Size-b.Count, b.mark != nil && chunk.Result.passedOver
+		if blocked { // likewise, but the matches before that message stand
+			room = min(room, chunk.Result.sure)
 		}
-		return limit.pausedFor(func() error { return b.deliver(request, run.Lane(chunk.Lane).Partition, chunk.Result.found) })
+		var err error
+		if chunk.Result.found != nil && room > 0 {
+			err = limit.pausedFor(func() error { return b.deliver(request, run.Lane(chunk.Lane).Partition, chunk.Result.found, room) })
+		}
+		if err == nil && blocked {
+			return errSettled
+		}
+		return err
 	})
 	if len(r.ranges) == 0 { // more members than partitions: one may yet leave
 		<-ctx.Done()
@@ -151,12 +159,13 @@ func (b *Batch) collect(ctx context.Context, r *reading, request BatchRequest, l
 	case errors.Is(err, ErrDeadline):
 		err = run.blameRegistry(run.checkAnswering(request.Timeout))
 	}
+	run.noteOpenTransactions(run.heldBack())
 	b.Coverage, err = run.conclude(err)
 	return err
 }
 
-func (b *Batch) deliver(request BatchRequest, partition broker.Partition, found *hits) error {
-	count, last, err := request.deliverHits(found, request.Size-b.Count)
+func (b *Batch) deliver(request BatchRequest, partition broker.Partition, found *hits, room int) error {
+	count, last, err := request.deliverHits(found, room)
 	if err != nil {
 		return err
 	}

@@ -103,7 +103,9 @@ func (b *bookmark) claim(ctx context.Context, r *reading, takeOver bool) error {
 	if err != nil {
 		return err
 	}
-	r.resumeFrom(ctx, saved)
+	if over := r.query.checkStillToCome(); !r.resumeFrom(ctx, saved) && over != nil {
+		return over
+	}
 	return b.saveStarts(ctx, r, saved)
 }
 

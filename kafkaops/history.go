@@ -1,6 +1,7 @@
 package kafkaops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -87,6 +88,10 @@ func (r HistoryRequest) check() error {
 		return &RequestError{fmt.Errorf("-n is 1 to 100,000 messages for each type, not %d", r.Max)}
 	case r.From == Latest && len(r.Filter.Types) == 0:
 		return &RequestError{errors.New("--from latest needs --types, to know when to stop; for recent messages use --since")}
+	case r.From == Latest && (!r.Since.IsZero() || len(r.Offsets) > 0):
+		return &RequestError{errors.New("--from latest waits for new messages, and --since and --offset look back: give one or the other")}
+	case r.From == Latest:
+		return cmp.Or(r.checkSingle(), r.checkStillToCome())
 	}
 	return r.checkSingle()
 }

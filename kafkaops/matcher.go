@@ -35,12 +35,15 @@ type tally struct {
 	examined, matched, undecodable int64
 	// lookalikes holds the types seen that differ from an asked one only in case or by a qualifier.
 	lookalikes []string
+	// passedOver says that the filter turned down a message that it needed a registry to read.
+	passedOver bool
 }
 
 func (t *tally) add(more tally) {
 	t.examined += more.examined
 	t.matched += more.matched
 	t.undecodable += more.undecodable
+	t.passedOver = t.passedOver || more.passedOver
 	for _, name := range more.lookalikes {
 		t.sawLookalike(name)
 	}
@@ -56,6 +59,8 @@ func (t *tally) sawLookalike(name string) {
 type harvest[T any] struct {
 	tally
 	found T
+	// sure is how many of the matches come before any message that was passed over.
+	sure int
 }
 
 // matcher is the scan worker of every operation: it applies the time range
@@ -72,6 +77,7 @@ type matcher[T any] struct {
 	view    *decode.View
 	decoder *decode.Decoder
 	tally   tally
+	sure    int
 	visited int
 }
 
@@ -95,7 +101,9 @@ func (m *matcher[T]) Visit(body []byte, records []record.Record) {
 		}
 		m.view.Reset(r)
 		if unfiltered || m.filter.Match(m.view) {
-			m.tally.matched++
+			if m.tally.matched++; !m.tally.passedOver {
+				m.sure++
+			}
 			m.collector.add(m.view)
 		} else {
 			m.turnDown(wantsMiss, sampling)
@@ -107,7 +115,7 @@ func (m *matcher[T]) Visit(body []byte, records []record.Record) {
 }
 
 func (m *matcher[T]) turnDown(wantsMiss, sampling bool) {
-	m.view.TurnDown()
+	m.tally.passedOver = m.tally.passedOver || m.view.LacksRegistry()
 	if wantsMiss {
 		m.misses.miss(m.view)
 	}
@@ -135,7 +143,7 @@ func (m *matcher[T]) noticeLookalike() {
 }
 
 func (m *matcher[T]) Finish() harvest[T] {
-	result := harvest[T]{m.tally, m.collector.finish()}
-	m.tally = tally{}
+	result := harvest[T]{m.tally, m.collector.finish(), m.sure}
+	m.tally, m.sure = tally{}, 0
 	return result
 }

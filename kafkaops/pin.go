@@ -9,7 +9,6 @@ import (
 
 	"github.com/ktrawl/ktrawl/kafkaops/broker"
 	"github.com/ktrawl/ktrawl/kafkaops/scan"
-	"github.com/ktrawl/ktrawl/kafkaops/units"
 )
 
 // manyPartitions is more than one fetch may cover, so it pays to know which were written last.
@@ -45,7 +44,7 @@ func (r *reading) pin(ctx context.Context, from Start) error {
 			return err
 		}
 	}
-	r.noteOpenTransactions()
+	r.noteOpenTransactions(r.heldBackAtStart())
 	return context.Cause(ctx)
 }
 
@@ -131,20 +130,16 @@ func (r *reading) readableEnd(bounds broker.Bounds) int64 {
 	return bounds.Stable
 }
 
-// offsetsFor prefers a partition's own range to one for all partitions.
-func (r *reading) offsetsFor(partition broker.Partition) (found OffsetRange, given bool) {
-	for _, span := range r.query.Offsets {
-		if span.Topic != "" && span.Topic != partition.Topic {
-			continue
-		}
-		if span.Partition == partition.ID {
-			return span, true
-		}
-		if span.Partition == AllPartitions {
-			found, given = span, true
+// offsetsFor prefers a partition's own range to one for all partitions, and then a topic's own to one for all topics.
+func (r *reading) offsetsFor(partition broker.Partition) (OffsetRange, bool) {
+	for _, id := range []int32{partition.ID, AllPartitions} {
+		for _, topic := range []string{partition.Topic, ""} {
+			if at := slices.IndexFunc(r.query.Offsets, func(span OffsetRange) bool { return span.Partition == id && span.Topic == topic }); at >= 0 {
+				return r.query.Offsets[at], true
+			}
 		}
 	}
-	return found, given
+	return OffsetRange{}, false
 }
 
 func (r *reading) noteLost(bounds broker.Bounds, from int64) {
@@ -167,18 +162,4 @@ func (r *reading) floors(ctx context.Context, timestamp int64, apply func(span *
 
 func (r *reading) seekSince(ctx context.Context) {
 	r.floors(ctx, r.since, func(span *scan.Range, floor int64) { span.From = floor })
-}
-
-func (r *reading) noteOpenTransactions() {
-	var held int64
-	var partitions []int32
-	for _, span := range r.ranges {
-		if span.Stable < span.End && !r.query.Uncommitted && span.To >= span.Stable {
-			held, partitions = held+span.End-span.Stable, append(partitions, span.ID)
-		}
-	}
-	if held > 0 {
-		r.notef("A transaction is still open: %s offsets in partitions %v are held back until it ends. --isolation read_uncommitted shows them.",
-			units.FormatCount(held), partitions)
-	}
 }

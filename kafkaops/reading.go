@@ -29,7 +29,9 @@ type reading struct {
 	unchosen  []scan.Range // the partitions that the query leaves out, at their default start
 	following bool
 	earlier   tally // what was looked at before the scan, such as for a tail's last messages
-	notes     []string
+	// earlierProblem says why that was cut short, if it was.
+	earlierProblem string
+	notes          []string
 }
 
 // prepare compiles a query and pins its ranges. With following, they have no

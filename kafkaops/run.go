@@ -118,7 +118,7 @@ func (r *run[T]) allNotes() []string {
 		}
 	}
 	for _, decoder := range r.decoders {
-		if decoder.NeedsRegistry() && decoder.Trouble() == nil {
+		if decoder.NeedsRegistry() {
 			return append(notes, "Some messages look framed by a schema registry: pass --registry URL to decode them.")
 		}
 	}
@@ -142,6 +142,12 @@ func (r *run[T]) conclude(err error) (Coverage, error) {
 	}
 	if trouble := r.registryTrouble(); trouble != nil {
 		problems = append(problems, trouble.Error())
+	}
+	if r.tally.passedOver {
+		problems = append(problems, "the filter could not look inside framed messages: pass --registry URL, or if they only look framed, --value-format or --key-format")
+	}
+	if r.earlierProblem != "" && !slices.Contains(problems, r.earlierProblem) {
+		problems = append(problems, r.earlierProblem)
 	}
 	if errors.Is(err, scan.ErrByteLimit) {
 		problems = append(problems, fmt.Sprintf("stopped after fetching %s: raise --max-bytes to read on", units.FormatSize(r.BytesFetched())))

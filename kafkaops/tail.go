@@ -70,6 +70,7 @@ func (c *Cluster) prepareTail(ctx context.Context, request TailRequest) (*readin
 		return nil, err
 	}
 	var earlier tally
+	var earlierProblem string
 	if request.Last > 0 && request.After == nil {
 		var last []*decode.Message
 		search := SearchRequest{Query: request.Query, Limit: request.Last}
@@ -84,6 +85,7 @@ func (c *Cluster) prepareTail(ctx context.Context, request TailRequest) (*readin
 		if err != nil && request.Note != nil {
 			request.Note("The last messages may be incomplete: " + result.Coverage.Reason)
 		}
+		earlierProblem = result.Coverage.Reason
 		slices.Reverse(last)
 		if err := request.Send(last); err != nil {
 			return nil, err
@@ -94,7 +96,7 @@ func (c *Cluster) prepareTail(ctx context.Context, request TailRequest) (*readin
 	if err != nil {
 		return nil, err
 	}
-	r.earlier = earlier
+	r.earlier, r.earlierProblem = earlier, earlierProblem
 	for i := range r.ranges {
 		r.ranges[i].Late = r.joinLate
 	}
@@ -119,6 +121,7 @@ func (r *reading) continueAfter(earlier *Coverage) {
 	}
 	for i := range r.ranges {
 		span := &r.ranges[i]
+		asked, given := r.offsetsFor(span.Partition)
 		switch part, read := ends[span.Partition]; {
 		case !read:
 			r.resumeAt(span, span.Start) // added since
@@ -126,6 +129,9 @@ func (r *reading) continueAfter(earlier *Coverage) {
 		case part.Problem == "" || part.To > 0:
 			r.resumeAt(span, part.To)
 			span.Err = nil // its start is known, so it can wait for a leader
+		}
+		if given { // the log may not have come so far yet
+			span.From = min(max(span.From, asked.From), span.To)
 		}
 	}
 }

@@ -93,6 +93,12 @@ func (w *waiting) handle(chunk scan.Chunk[harvest[waitFinds]]) error {
 	if w.bookmarked && w.registryTrouble() != nil {
 		return errSettled // or the bookmark could pass a match that could not be decoded
 	}
+	if w.bookmarked && chunk.Result.passedOver {
+		w.Stop(chunk.Lane) // likewise, but the matches before that message stand
+		if chunk.Result.sure == 0 {
+			chunk.Result.found.match = nil
+		}
+	}
 	// Of one reply's matches, the earliest of the partitions' first ones wins.
 	if found := chunk.Result.found.match; found != nil && !w.matchedIn[chunk.Lane] {
 		if w.matchedIn == nil {
@@ -105,7 +111,7 @@ func (w *waiting) handle(chunk scan.Chunk[harvest[waitFinds]]) error {
 	for _, miss := range chunk.Result.found.misses {
 		w.misses = keepNearest(w.misses, miss)
 	}
-	if chunk.RoundEnd && w.match != nil {
+	if chunk.RoundEnd && (w.match != nil || w.bookmarked && w.tally.passedOver) {
 		return errSettled
 	}
 	if chunk.RoundEnd && w.request.Watch != nil {
@@ -117,7 +123,8 @@ func (w *waiting) handle(chunk scan.Chunk[harvest[waitFinds]]) error {
 func (w *waiting) giveUp(err error) (*WaitResult, error) {
 	if err == nil || errors.Is(err, ErrDeadline) {
 		err = ErrDeadline
-		if w.registryTrouble() == nil {
+		w.noteOpenTransactions(w.heldBack())
+		if w.registryTrouble() == nil && !w.tally.passedOver {
 			err = w.blameRegistry(cmp.Or(w.checkCaughtUp(), err))
 		}
 	}

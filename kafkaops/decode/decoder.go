@@ -3,7 +3,6 @@ package decode
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"sync/atomic"
 
@@ -24,7 +23,6 @@ type Decoder struct {
 
 	trouble       atomic.Pointer[registry.UnavailableError]
 	needsRegistry atomic.Bool
-	passedOver    atomic.Bool  // a filter turned down a message that it could not read
 	waiting       atomic.Int32 // Views inside a lookup
 	guesses       atomic.Int32 // fruitless lookups of what only looked like an id
 }
@@ -57,17 +55,11 @@ func (d *Decoder) NewView(ctx context.Context) *View {
 	return v
 }
 
-var errNoRegistry = errors.New("the filter cannot look inside messages that are framed by a schema registry: " +
-	"pass --registry URL, or if they only look framed, --value-format or --key-format")
-
-// Trouble is non-nil once a message could not be decoded because the registry was
-// down or refused the login, or was turned down because there is no registry.
+// Trouble is non-nil once a message could not be decoded because the registry
+// was down or refused the login.
 func (d *Decoder) Trouble() error {
 	if err := d.trouble.Load(); err != nil {
 		return err
-	}
-	if d.passedOver.Load() {
-		return errNoRegistry
 	}
 	return nil
 }

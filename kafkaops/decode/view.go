@@ -43,12 +43,8 @@ func (v *View) Record() *record.Record { return v.record }
 // Undecodable reports whether what was looked at so far met a DecodeError.
 func (v *View) Undecodable() bool { return v.key.failed || v.value.failed }
 
-// TurnDown notes that a filter rejected the record, going by what was looked at so far.
-func (v *View) TurnDown() {
-	if v.key.lacksRegistry || v.value.lacksRegistry {
-		v.decoder.passedOver.Store(true)
-	}
-}
+// LacksRegistry reports whether what was looked at so far is framed, with no registry to read it by.
+func (v *View) LacksRegistry() bool { return v.key.lacksRegistry || v.value.lacksRegistry }
 
 // Key returns the decoded key. Only a schema or a format makes it JSON.
 func (v *View) Key() *Payload { return v.build(&v.key) }

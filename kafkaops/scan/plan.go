@@ -82,6 +82,8 @@ type Lane struct {
 	Answered time.Time
 	// CaughtUp is when an endless lane was last known to have nothing unread.
 	CaughtUp time.Time
+	// HeldBack is how many offsets lay behind an open transaction when its leader last replied.
+	HeldBack int64
 	// Trouble is the failure being retried, or with Failed set, the last one.
 	Trouble error
 	Failed  bool

@@ -78,7 +78,7 @@ func (s *Scanner[T]) accept(o outcome) {
 			l.density.learn(h)
 			l.servedIn = -s.round // to the front
 		}
-		l.failures, l.Trouble, l.Answered = 0, nil, o.received
+		l.failures, l.Trouble, l.Answered, l.HeldBack = 0, nil, o.received, part.Watermark-part.End
 		if l.endless() && h.next >= part.End && a.offset <= part.Watermark {
 			caughtUp = append(caughtUp, l)
 		}

@@ -62,6 +62,9 @@ func runHistory(ctx context.Context, s *session, o historyOptions) error {
 		return err
 	}
 	defer conn.Close()
+	if o.follow && o.request.From == kafkaops.Latest { // there is no history, and keeping only the newest would leave a gap
+		return followHistory(ctx, s, conn, o, nil, nil)
+	}
 	o.request.Progress = s.status.scanning
 	history, err := conn.History(ctx, o.request)
 	if history == nil {
@@ -86,27 +89,29 @@ func (s *session) summarizeHistory(history *kafkaops.History, r kafkaops.History
 	return s.summarize(format.Count(messages, "message")+" of "+format.Count(types, "type"), r.Query, &history.Coverage, err)
 }
 
-// followHistory prints a history as lines and, if it is complete, goes on from its end offsets.
+// followHistory prints a history as lines, if there is one, and if it is complete goes on from its end offsets.
 func followHistory(ctx context.Context, s *session, conn *app.Connection, o historyOptions, history *kafkaops.History, readErr error) error {
 	printer := s.printer(o.output)
 	if printer.Kind == format.JSON {
 		printer.Kind = format.JSONL
 	}
 	out := newSink(printer, o.request.Query)
-	historical := o.request.From != kafkaops.Latest
+	historical := history != nil
 	if printer.Kind == format.JSONL {
 		out.encode = func(dst []byte, m *decode.Message) []byte {
 			return append(printer.Options.AppendFollowed(dst, m, historical), '\n')
 		}
 	}
-	if err := out.output().Send(history.Chronological()); err != nil {
-		return err
+	tail := kafkaops.TailRequest{Query: o.request.Query, MaxWait: o.maxWait,
+		Ready: func() { s.status.say(table.Faint, "following "+o.request.Topics[0]) }}
+	if history != nil {
+		if err := out.output().Send(history.Chronological()); err != nil {
+			return err
+		}
+		if err := s.summarizeHistory(history, o.request, readErr); err != nil {
+			return err
+		}
+		historical, history.Types, tail.After = false, nil, &history.Coverage
 	}
-	if err := s.summarizeHistory(history, o.request, readErr); err != nil {
-		return err
-	}
-	historical, history.Types = false, nil
-	tail := kafkaops.TailRequest{Query: o.request.Query, After: &history.Coverage, MaxWait: o.maxWait,
-		Ready: func() { s.status.say(table.Faint, "following "+history.Topic) }}
 	return follow(ctx, s, conn, tail, out)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 
 	"github.com/ktrawl/ktrawl/kafkaops"
 	"github.com/ktrawl/ktrawl/kafkaops/produce"
@@ -69,7 +70,7 @@ func (in *sendInput) records(yield func(kafkaops.Outgoing, error) bool) {
 		}
 	}
 	// A failure's report may end in an open range that holds nothing, so that is no mistake.
-	if len(in.lines) > 0 && in.lines[0].From > last && in.lines[0].To != produce.End {
+	if slices.ContainsFunc(in.lines, func(r produce.Range) bool { return r.From > last && r.To != produce.End }) {
 		yield(kafkaops.Outgoing{}, fmt.Errorf("--lines %s: the input ends at line %d", in.lines, last))
 	}
 }

@@ -17,11 +17,26 @@ func TestAFilterDoesNotPassOverWhatItCannotReadWithoutARegistry(t *testing.T) {
 	k.checkGroup(2)
 }
 
+func TestMatchesBeforeAnUnreadableMessageStand(t *testing.T) {
+	k := startKafka(t)
+	k.produceValues(`{"id":0}`, `{"id":1}`, `{"id":2}`, "\x00\x00\x00\x00\x07\x02", `{"id":4}`)
+	read := func(code int, command string, more ...string) *job {
+		return k.run(code, append([]string{command, "one", "--path", "$.id", "--from-beginning", "-o", "raw"}, more...)...)
+	}
+	read(0, "wait", "--group", "g").printsOnly("{\"id\":0}\n")
+	read(0, "batch", "--group", "g", "-n", "1").printsOnly("{\"id\":1}\n")
+	read(1, "batch", "--group", "g").printsOnly("{\"id\":2}\n").says("--registry")
+	k.checkGroup(3)
+	read(0, "batch", "-n", "2").prints(`"id":0`, `"id":1`)
+}
+
 func TestAMaskedTypeIsFoundAndStaysMasked(t *testing.T) {
 	k := startKafka(t)
 	k.produceValues(`{"type":"login","user":{"id":"u-7"}}`, `{"type":"logout","user":{"id":"u-8"}}`)
 	k.run(0, "search", "one", "--redact", "$.type", "--types", "login").prints(`"messageType":"[redacted]"`, "u-7").hides("login", "u-8")
 	k.run(0, "search", "one", "--redact", "$.type", "--where", `type != "login"`).prints("u-8").hides("logout", "u-7")
+	k.run(0, "search", "one", "--redact", "$.type", "--where", `type not contains "red"`).prints("u-8", "u-7")
+	k.run(0, "search", "one", "--redact", "$.type", "--types", "[redacted]").prints("u-8", "u-7")
 	byUser := []string{"history", "one", "--redact", "$.user", "--type-from", "$.user.id"}
 	k.run(0, byUser...).prints(`"[redacted]":{"count":2`).hides("u-7", "u-8")
 	k.run(0, append(byUser, "--types", "u-7")...).prints(`"u-7":{"count":1`).hides("u-8")
