@@ -39,6 +39,7 @@ type Screen struct {
 	fields     map[string][]format.Column // the columns chosen for each type
 	onMessages bool                       // which pane has the focus
 	wanted     string                     // the type to go back to once a new scan finds it
+	backToRow  func()                     // and then, if set, the reader's place among its messages
 }
 
 // New makes the screen for a topic.

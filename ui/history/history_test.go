@@ -177,6 +177,7 @@ func TestALongScanPausesUntilAsked(t *testing.T) {
 	}
 	s := cluster.Open("events")
 	paused := s.WaitMatch(`Paused after (.*?) · complete only since`)
+	s.Press("enter", "esc") // which leaves the messages, not the scan
 	for !strings.Contains(s.Screen(), "Found 3/3") {
 		s.Press("m")
 		screen := s.WaitUntil("the next pause or the end", func(screen string) bool {
@@ -263,4 +264,18 @@ func TestLongTypeNamesKeepWhatTellsThemApart(t *testing.T) {
 	s.WaitMatch(`(?s)ParcelLost +1 +50%.*ParcelSent +1 +50%`)
 	s.Press("4")
 	s.WaitMatch(`(?s)\d  …\S*ParcelSent .*\d  …\S*ParcelLost `)
+}
+
+func TestMoreRowsKeepThePlaceAndANewQuestionClearsTheMarks(t *testing.T) {
+	s := seeded(t).Open("events")
+	s.WaitFor("Found 2/2")
+	s.Press("enter", "j", "j", "space", "+")
+	s.WaitFor("common · newest 30", " 4/30 ", "1 marked", "enter open")
+	s.Press("h", "e")
+	s.WaitFor("Export 1 message")
+	s.Press("esc", "/")
+	s.Type("common-1")
+	s.Press("enter")
+	s.WaitFor("Found 1/1")
+	s.WaitGone("marked")
 }

@@ -22,7 +22,7 @@ func (s *Screen) Keys() keys.Table {
 		keys.Bind("m", "read more", "Read further back after a pause", keys.Run(s.readOn)).When(s.paused).InFooter(),
 		keys.Bind("enter right l tab", "messages", "Go to the type's messages", keys.Run(func() { s.focus(true) })).When(!s.onMessages && listed).InFooter(),
 	}, listKeys[:1], keys.Table{
-		keys.Bind("esc", "stop", "Stop reading", keys.Run(s.stop)).When(s.scan.Running()).InFooter(),
+		keys.Bind("esc", "stop", "Stop reading", keys.Run(s.stop)).When(s.scan.Running() && (!s.paused || !s.onMessages)).InFooter(),
 		keys.Bind("left h tab esc", "types", "Go back to the types", keys.Run(func() { s.focus(false) })).When(s.onMessages).InFooter(),
 		keys.Bind("esc", "stop", "Stop following", keys.Run(s.stop)).When(busy),
 		keys.Bind("/", "filter", "Filter by text or by an expression", s.editFilter).InFooter(),
@@ -41,7 +41,10 @@ func (s *Screen) Keys() keys.Table {
 		keys.Bind("c", "columns", "Choose this type's columns", s.chooseColumns).When(listed && s.list.Format.Decoded()).InFooter(),
 		keys.Bind("+", "more rows", "Keep ten times as many messages of each type", s.scalePerType(10, 1)).When(s.settings.perType < maxPerType).InFooter(),
 		keys.Bind("-", "fewer rows", "Keep a tenth as many", s.scalePerType(1, 10)).When(s.settings.perType > 1),
-		keys.Bind("e", "export", "Export the messages of every type", func() tea.Cmd {
+		keys.Bind("e", "export", "Export the marked messages, or those of every type", func() tea.Cmd {
+			if marked := s.list.Marked(); len(marked) > 0 {
+				return s.env.Export(marked, s.list.Format)
+			}
 			return s.env.Export(s.census.all(), s.list.Format)
 		}).When(!s.onMessages && s.census.kept > 0).InFooter(),
 		keys.Bind("r", "reload", "Read again from the end of the topic", s.read).InFooter(),

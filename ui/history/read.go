@@ -25,7 +25,8 @@ func (s *Screen) read() tea.Cmd {
 	s.progress, s.coverage, s.paused, s.err, s.resume = kafkaops.Progress{}, nil, false, nil, make(chan struct{}, 1)
 	s.follow = s.follow && s.request.Until.IsZero()
 	s.list.Format.Encoding = s.settings.encoding
-	s.wanted = s.typeName()
+	s.wanted, s.backToRow = s.typeName(), nil
+	s.list.ClearMarks() // or a key would act on rows that may no longer be on view
 	s.adopt(newCensus(&kafkaops.History{}, 0))
 
 	request := s.request
@@ -54,7 +55,10 @@ func (s *Screen) snapshot(h *kafkaops.History, perType int) func() {
 		s.adopt(c)
 		if c.byName[s.wanted] != nil && s.types.Select(s.wanted) {
 			s.wanted, s.types.Stick = "", widget.Loose
-			s.showType()
+			if s.showType(); s.backToRow != nil {
+				s.focus(true)
+				s.backToRow()
+			}
 		}
 		if s.paused && s.follow {
 			s.scan.Stop()

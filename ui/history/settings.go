@@ -102,6 +102,11 @@ func (s *Screen) clearNarrowing() tea.Cmd {
 func (s *Screen) scalePerType(times, over int) func() tea.Cmd {
 	return func() tea.Cmd {
 		s.settings.perType = min(cmp.Or(s.settings.perType*times/over, 1), maxPerType)
-		return s.read()
+		place, onMessages := s.list.Place(), s.onMessages
+		read := s.read()
+		if onMessages && times > over {
+			s.backToRow = place
+		}
+		return read
 	}
 }

@@ -68,13 +68,17 @@ func checkTopic(name string) error {
 }
 
 func (p parcel) confirm(topic string) tea.Cmd {
+	which := ""
+	if !p.edited {
+		which = "\n  from     " + placeList(p.messages)
+	}
 	detail := "Keys, values and headers go exactly as they are stored, and each partition's in their order."
 	if m := p.messages[0]; p.edited {
 		detail = "It has your edit as its value, with the key and headers of " + m.Topic + " " + format.Place(m) + "."
 	} else if slices.ContainsFunc(p.messages, func(m *decode.Message) bool { return m.Redacted }) {
 		detail += " That includes the fields that are masked here."
 	}
-	question := fmt.Sprintf("Send %s?\n\n  topic    %s\n  cluster  %s\n\n%s It cannot be undone.", p.what, topic, p.env.Conn.Name(), detail)
+	question := fmt.Sprintf("Send %s?\n\n  topic    %s\n  cluster  %s%s\n\n%s It cannot be undone.", p.what, topic, p.env.Conn.Name(), which, detail)
 	return p.env.Confirm("Write to "+topic, question, func() tea.Cmd { return p.send(topic) })
 }
 
@@ -119,10 +123,14 @@ func (p parcel) reportPart(topic string, result *kafkaops.SendResult, err error)
 
 // places counts messages, and names the first few.
 func places(label string, messages []*decode.Message) string {
-	const named = 8
 	if len(messages) == 0 {
 		return ""
 	}
+	return fmt.Sprintf("%d %s (%s)", len(messages), label, placeList(messages))
+}
+
+func placeList(messages []*decode.Message) string {
+	const named = 8
 	var list []string
 	for _, m := range messages[:min(len(messages), named)] {
 		list = append(list, format.Place(m))
@@ -130,5 +138,5 @@ func places(label string, messages []*decode.Message) string {
 	if len(messages) > named {
 		list = append(list, "…")
 	}
-	return fmt.Sprintf("%d %s (%s)", len(messages), label, strings.Join(list, ", "))
+	return strings.Join(list, ", ")
 }

@@ -92,6 +92,11 @@ func (s *Screen) ask(q question) tea.Cmd {
 	return s.search(firstLimit)
 }
 
+func (s *Screen) more() tea.Cmd {
+	defer s.list.Place()()
+	return s.search(10 * s.request.Limit)
+}
+
 // fillForm puts the question on view into the form, in place of any abandoned edit.
 func (s *Screen) fillForm() {
 	s.text.SetValue(s.asked.text)
@@ -147,7 +152,7 @@ func (s *Screen) Keys() keys.Table {
 		keys.Bind("t", "time", "Set the time range", s.edit(s.since)).InFooter(),
 		keys.Bind("a", breadth, "Search every topic, or only this one again", s.toggleTopics).InFooter(),
 		keys.Bind("o", "topics", "Name the topics, or a glob", s.edit(s.topics)),
-		keys.Bind("m", "more", "Find ten times as many", func() tea.Cmd { return s.search(10 * s.request.Limit) }).When(s.capped() && s.request.Limit < widget.DefaultMaxRows).InFooter(),
+		keys.Bind("m", "more", "Find ten times as many", s.more).When(s.capped() && s.request.Limit < widget.DefaultMaxRows).InFooter(),
 		keys.Bind("f", following, "Follow new matches, with no gap, or stop following", s.toggleFollow).When(s.request.Until.IsZero()).InFooter(),
 		keys.Bind("y", "copy", "Copy this search as a command", func() tea.Cmd { return s.env.Copy(app.CopyCommand(s.command())) }).When(s.list.Len() == 0),
 	}, listKeys[1:], keys.Table{

@@ -117,8 +117,8 @@ func TestFollowingHasNoGapAndNoRepeat(t *testing.T) {
 func TestALimitIsSaidAndCanBeRaised(t *testing.T) {
 	_, s := open(t, 1200)
 	s.WaitFor("The newest 1,000 · m finds older ones", "tick-1199")
-	s.Press("m")
-	s.WaitFor("Found 1,200 · complete")
+	s.Press("G", "m")
+	s.WaitFor("Found 1,200 · complete", " 1000/1200 ")
 	path := filepath.Join(s.Dir, "found.txt")
 	s.Press("e")
 	s.Replace(path)

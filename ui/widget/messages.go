@@ -57,10 +57,24 @@ func (l *MessageList) Reset() {
 	l.Dropped = 0
 }
 
+// Place returns what puts the cursor and the marks back, after a new run that finds the same rows and more.
+func (l *MessageList) Place() (restore func()) {
+	current, found := l.Current()
+	marked := slices.Clone(l.Marked())
+	return func() {
+		for _, m := range marked {
+			l.SetMark(m, true)
+		}
+		if found {
+			l.Seek(IDOf(current))
+		}
+	}
+}
+
 // Show replaces the rows with a slice that the caller bounds, and chooses
 // columns anew. SetRows does the same but keeps the columns.
 func (l *MessageList) Show(messages []*decode.Message) {
-	l.bytes, l.layout, l.cells = 0, layout{}, cellCache{}
+	l.bytes, l.layout, l.cells, l.sought = 0, layout{}, cellCache{}, nil
 	l.SetRows(messages)
 }
 

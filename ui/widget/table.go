@@ -35,6 +35,7 @@ type Table[R any, K comparable] struct {
 	cursor, top int
 	marked      []R
 	isMarked    map[K]bool
+	sought      *K
 	body        Rect // where the rows were last drawn
 }
 
@@ -66,7 +67,16 @@ func (t *Table[R, K]) SetRows(rows []R) {
 			t.top += t.cursor - before // the row keeps its place on the screen
 		}
 	}
-	t.cursor = clamp(t.cursor, 0, len(rows)-1)
+	if t.cursor = clamp(t.cursor, 0, len(rows)-1); t.sought != nil {
+		t.Seek(*t.sought)
+	}
+}
+
+// Seek moves the cursor to a row, now or once it arrives, unless the user moves first.
+func (t *Table[R, K]) Seek(identity K) {
+	if t.sought = &identity; t.Select(identity) {
+		t.sought = nil
+	}
 }
 
 // Select moves the cursor to a row, and reports whether there is one.
@@ -116,6 +126,7 @@ func (t *Table[R, K]) Position() string {
 
 // Move moves the cursor by hand.
 func (t *Table[R, K]) Move(rows int) {
+	t.sought = nil
 	t.cursor = clamp(t.cursor+rows, 0, len(t.rows)-1)
 	if t.Stick == Top && t.cursor > 0 || t.Stick == Bottom && t.cursor < len(t.rows)-1 {
 		t.Stick = Loose
