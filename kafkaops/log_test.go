@@ -296,6 +296,18 @@ func TestHistoryPausesUntilResumed(t *testing.T) {
 	}
 }
 
+func TestExamplesComeFromMoreThanOnePartition(t *testing.T) {
+	logs := []*storedlog.Log{{}, {}}
+	for i, log := range logs {
+		log.Add(storedlog.Batch{}, slices.Repeat([]storedlog.Record{{Timestamp: storedlog.Epoch, Value: fmt.Appendf(nil, `{"site":%d}`, i)}}, 5)...)
+	}
+	_, cluster := serveLogs(t, logs...)
+	catalogue, err := cluster.Types(t.Context(), kafkaops.TypesRequest{Query: queryOn("t")})
+	if err != nil || len(catalogue.Types[0].Fields[0].Examples) != 2 {
+		t.Errorf("%+v, %v", catalogue, err)
+	}
+}
+
 func TestStrayClocksDoNotStretchTheActivity(t *testing.T) {
 	log := steadyLog(1, 1)
 	log.Add(storedlog.Batch{}, typed("a", storedlog.Epoch/1000), typed("a", storedlog.Epoch*1000))

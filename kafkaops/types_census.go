@@ -44,7 +44,9 @@ func (c *census) add(counted shapeCount) {
 	profile := &entry.profile
 	if profile.Example == nil {
 		*profile = TypeProfile{Name: entry.name, MinSize: math.MaxInt64, Example: counted.examples[0]}
-		c.types = append(c.types, entry)
+		if c.types, entry.fields.sample = append(c.types, entry), examplesKept; len(c.types) <= widelySampledTypes {
+			entry.fields.sample = wideSample
+		}
 		c.bytes += typeOverhead + profile.Example.Footprint()
 	}
 	if len(counted.examples) > 0 && counted.examples[0].Timestamp > profile.Example.Timestamp {

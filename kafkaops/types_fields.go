@@ -8,6 +8,8 @@ import (
 
 const (
 	examplesKept = 3
+	// Neighbouring messages often agree, so the first types have more of each shape taken apart.
+	wideSample, widelySampledTypes = 10 * examplesKept, 64
 	// longestExample keeps a large field from being held as an example.
 	longestExample = 200
 	// mostFields bounds a type whose field names are data, such as ids.
@@ -35,6 +37,7 @@ type fieldCensus struct {
 	fields  []*FieldProfile // in the order first met
 	byPath  map[string]*FieldProfile
 	byShape map[uint64]*shapeFields
+	sample  int // how many messages of each shape to take apart
 	cut     bool
 }
 
@@ -65,14 +68,14 @@ func (c *fieldCensus) add(counted shapeCount) (grown int64, enough bool) {
 			c.byShape[counted.shape] = shape
 		}
 	}
-	for _, example := range counted.examples[:min(len(counted.examples), examplesKept-shape.examples)] {
+	for _, example := range counted.examples[:min(len(counted.examples), c.sample-shape.examples)] {
 		shape.fields = c.takeApart(example)
 		shape.examples++
 	}
 	if shape.unsettled.merge(counted.rhythm); !remembered {
 		shape.settle()
 	}
-	return int64(len(c.fields)-before) * fieldOverhead, shape.examples == examplesKept && remembered
+	return int64(len(c.fields)-before) * fieldOverhead, shape.examples == c.sample && remembered
 }
 
 // takeApart notes a message's fields, and returns each of them once.
