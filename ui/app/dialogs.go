@@ -106,11 +106,17 @@ type confirmDialog struct {
 	env             *Env
 	title, question string
 	yes             func() tea.Cmd
+	no              func()
 }
 
 // Confirm asks a plain question. Only y agrees: enter, n and esc do not.
 func (e *Env) Confirm(title, question string, yes func() tea.Cmd) tea.Cmd {
-	return e.Show(confirmDialog{e, title, question, yes})
+	return e.ConfirmOr(title, question, yes, func() {})
+}
+
+// ConfirmOr is Confirm with something to do after a refusal.
+func (e *Env) ConfirmOr(title, question string, yes func() tea.Cmd, no func()) tea.Cmd {
+	return e.Show(confirmDialog{e, title, question, yes, no})
 }
 
 func (d confirmDialog) Keys() keys.Table {
@@ -119,7 +125,10 @@ func (d confirmDialog) Keys() keys.Table {
 			d.env.Dismiss()
 			return d.yes()
 		}).InFooter(),
-		keys.Bind("n N enter esc", "no", "Do nothing", keys.Run(d.env.Dismiss)).InFooter(),
+		keys.Bind("n N enter esc", "no", "Do nothing", keys.Run(func() {
+			d.env.Dismiss()
+			d.no()
+		})).InFooter(),
 	}
 }
 

@@ -67,7 +67,7 @@ func (d draft) edited(text []byte, err error) tea.Cmd {
 	case err != nil:
 		d.env.Toast(app.Failed, app.Join("Nothing was sent", err.Error()))
 		return nil
-	case bytes.Equal(text, d.asShown):
+	case bytes.Equal(bytes.TrimRight(text, "\r\n"), bytes.TrimRight(d.asShown, "\r\n")): // editors end a file with a line end
 		d.env.Toast(app.Partial, app.Join("Nothing was sent", "the value was not changed", "R resends it as it is"))
 		return nil
 	}
@@ -75,17 +75,18 @@ func (d draft) edited(text []byte, err error) tea.Cmd {
 		m, err := d.env.Conn.Edited(ctx, d.original, text)
 		return func() tea.Cmd {
 			if err != nil {
-				return d.rejected(text, err)
+				d.env.Toast(app.Failed, err.Error())
+				return d.offerAgain("The edit cannot be sent", text)
 			}
-			return parcel{env: d.env, messages: []*decode.Message{m}, what: "1 edited message", edited: true}.address(homeOf(d.env, m))
+			unsent := func() { d.offerAgain("The edit was not sent", text) }
+			return parcel{env: d.env, messages: []*decode.Message{m}, what: "1 edited message", unsent: unsent}.address(homeOf(d.env, m))
 		}
 	})
 }
 
-// rejected offers the editor first, so that enter does not throw the work away.
-func (d draft) rejected(text []byte, err error) tea.Cmd {
-	d.env.Toast(app.Failed, err.Error())
-	return d.env.Choose(app.Menu{Title: "The edit cannot be sent", Choices: []app.Choice{
+// offerAgain offers the editor first, so that enter does not throw the work away.
+func (d draft) offerAgain(title string, text []byte) tea.Cmd {
+	return d.env.Choose(app.Menu{Title: title, Choices: []app.Choice{
 		{Key: "e", Label: "Edit it again", Detail: "with your changes", Pick: func() tea.Cmd { return d.edit(text) }},
 		{Key: "d", Label: "Discard it", Pick: func() tea.Cmd { return nil }},
 	}})

@@ -38,7 +38,14 @@ type parcel struct {
 	env      *app.Env
 	messages []*decode.Message
 	what     string
-	edited   bool
+	// unsent is set for an edit, and keeps the work from being lost when the user backs out.
+	unsent func()
+}
+
+func (p parcel) declined() {
+	if p.unsent != nil {
+		p.unsent()
+	}
 }
 
 // homeOf is the topic that a dead letter says it came from, or else the message's own.
@@ -56,7 +63,7 @@ func (p parcel) address(topic string) tea.Cmd {
 	return p.env.Ask(app.Prompt{
 		Title: "Send " + p.what + " to which topic?", Hint: "it must exist already; you will be asked to confirm", Value: topic,
 		Input:  widget.Input{Words: func() []string { return p.env.Topics }, Check: checkTopic},
-		Submit: p.confirm,
+		Submit: p.confirm, Cancel: p.declined,
 	})
 }
 
@@ -69,17 +76,17 @@ func checkTopic(name string) error {
 
 func (p parcel) confirm(topic string) tea.Cmd {
 	which := ""
-	if !p.edited {
+	if p.unsent == nil {
 		which = "\n  from     " + placeList(p.messages)
 	}
 	detail := "Keys, values and headers go exactly as they are stored, and each partition's in their order."
-	if m := p.messages[0]; p.edited {
+	if m := p.messages[0]; p.unsent != nil {
 		detail = "It has your edit as its value, with the key and headers of " + m.Topic + " " + format.Place(m) + "."
 	} else if slices.ContainsFunc(p.messages, func(m *decode.Message) bool { return m.Redacted }) {
 		detail += " That includes the fields that are masked here."
 	}
 	question := fmt.Sprintf("Send %s?\n\n  topic    %s\n  cluster  %s%s\n\n%s It cannot be undone.", p.what, topic, p.env.Conn.Name(), which, detail)
-	return p.env.Confirm("Write to "+topic, question, func() tea.Cmd { return p.send(topic) })
+	return p.env.ConfirmOr("Write to "+topic, question, func() tea.Cmd { return p.send(topic) }, p.declined)
 }
 
 func (p parcel) send(topic string) tea.Cmd {
@@ -97,7 +104,7 @@ func (p parcel) report(topic string, result *kafkaops.SendResult, err error) tea
 	}
 	if result == nil || result.Sent == 0 && result.Unsure == 0 {
 		p.env.Toast(app.Failed, "Nothing was sent")
-		return p.env.Confirm("Nothing was sent", err.Error()+"\n\nChoose the topic and try again?", func() tea.Cmd { return p.address(topic) })
+		return p.env.ConfirmOr("Nothing was sent", err.Error()+"\n\nChoose the topic and try again?", func() tea.Cmd { return p.address(topic) }, p.declined)
 	}
 	return p.reportPart(topic, result, err)
 }

@@ -118,6 +118,10 @@ func TestAnEditSurvivesAMistakeAndLeavesNoFile(t *testing.T) {
 	s.WaitFor("The edit cannot be sent", "not JSON")
 	s.Press("enter")
 	s.WaitFor("Send 1 edited message to which topic?")
+	s.Press("enter", "enter") // the second is a no
+	s.WaitFor("The edit was not sent")
+	s.Press("enter")
+	s.WaitFor("Send 1 edited message to which topic?")
 	s.Replace("jobs")
 	s.Press("enter", "y")
 	s.WaitFor("Sent 1 edited message to jobs")
@@ -132,7 +136,7 @@ func TestAnEditSurvivesAMistakeAndLeavesNoFile(t *testing.T) {
 
 func TestAnAbandonedEditSendsNothing(t *testing.T) {
 	cluster := seeded(t)
-	for script, want := range map[string]string{"true": "the value was not changed", `echo 1 > "$1"; exit 1`: "Nothing was sent · the editor"} {
+	for script, want := range map[string]string{"true": "the value was not changed", `echo >> "$1"`: "the value was not changed", `echo 1 > "$1"; exit 1`: "Nothing was sent · the editor"} {
 		setup, _ := withEditor(t, cluster.Profile("dlq"), script)
 		s := onMessages(t, setup)
 		s.Press("E")
