@@ -13,7 +13,8 @@ import (
 
 const (
 	maskText = "[redacted]"
-	maskJSON = `"` + maskText + `"`
+	// Mask is the JSON that stands in for a masked field.
+	Mask = `"` + maskText + `"`
 )
 
 // masks are the compiled Options.Redact.
@@ -44,7 +45,7 @@ func (m masks) mayCover(rule typeRule) bool {
 }
 
 func (m masks) apply(json []byte) (result []byte, masked bool) {
-	return jsonpath.ReplaceAll(m, json, []byte(maskJSON))
+	return jsonpath.ReplaceAll(m, json, []byte(Mask))
 }
 
 // mayHideIn reports whether text that is not JSON could hold a masked field:
@@ -71,7 +72,7 @@ func (m masks) namedIn(text []byte) bool {
 func (v *View) maskValue(p *Payload) (masked bool) {
 	switch m := v.decoder.masks; {
 	case p.Kind == JSON && p.Data[0] == '"' && m.mayHideIn(p.Data[1:len(p.Data)-1]):
-		p.Data, masked = []byte(maskJSON), true // JSON that was encoded twice, perhaps
+		p.Data, masked = []byte(Mask), true // JSON that was encoded twice, perhaps
 	case p.Kind == JSON && p.Schema != nil && bytes.Contains(p.Data, []byte(protobuf.UnknownMember)):
 		unexplained, _ := jsonpath.Compile("$..['" + protobuf.UnknownMember + "']")
 		p.Data, masked = append(slices.Clip(m), unexplained).apply(p.Data)

@@ -16,7 +16,7 @@ func TestRedactedValues(t *testing.T) {
 		`{"em\u0061il":1}`:                 `{"em\u0061il":"[redacted]"}`,
 		framed(eventID, "\x02a\x00"):       `{"email":"[redacted]","kind":null}`,
 		framed(payID, "\x00\x12\x01a"):     `{"paid":false,"@unknown":"[redacted]"}`,
-		`"{\"email\":\"a\"}"`:              maskJSON,
+		`"{\"email\":\"a\"}"`:              Mask,
 		`{"email":"a"`:                     maskText,
 		`EMAIL=a`:                          maskText,
 		"\xffa":                            maskText,

@@ -126,3 +126,14 @@ func TestNullEmptyAndTheTextNullLookDifferent(t *testing.T) {
 	s.Press("<")
 	s.WaitFor("A tombstone")
 }
+
+func TestFilteringOnAMaskedFieldAsksOnlyThatItBeThere(t *testing.T) {
+	cluster := uitest.NewCluster(t, "orders")
+	cluster.Produce("orders", `{"card":"4111"}`)
+	s := uitest.Start(t, cluster.Profile("orders", "redact: $.card"))
+	s.WaitFor("Found 1/1")
+	s.Press("enter", "enter")
+	s.WaitFor("Message 1 of 1")
+	s.Press("j", "f")
+	s.WaitFor("/ $.card ", "Found 1 ")
+}
