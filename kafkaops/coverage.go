@@ -23,6 +23,7 @@ type PartitionCoverage struct {
 	LogStart  int64
 	From, To  int64
 	Problem   string // why the partition could not be read
+	Unplaced  bool   // it was never reached, so From and To say nothing
 }
 
 // Progress is how far an operation has come.

@@ -94,7 +94,7 @@ func (r *run[T]) coverage() Coverage {
 	coverage := Coverage{Progress: r.progress(), Undecodable: r.tally.undecodable, Notes: r.allNotes()}
 	reached, everywhere := int64(-1), r.scanPlan.Backward
 	for _, lane := range r.lanes {
-		part := PartitionCoverage{Topic: lane.Topic, Partition: lane.ID, LogStart: lane.Start}
+		part := PartitionCoverage{Topic: lane.Topic, Partition: lane.ID, LogStart: lane.Start, Unplaced: lane.Err != nil}
 		part.From, part.To = r.covered(lane)
 		if lane.Trouble != nil && (lane.Failed || !lane.Done) {
 			part.Problem = lane.Trouble.Error()
@@ -131,15 +131,7 @@ func (r *run[T]) conclude(err error) (Coverage, error) {
 		err = r.blameRegistry(err)
 	}
 	coverage := r.coverage()
-	var problems []string
-	for _, part := range coverage.Partitions {
-		if part.Problem != "" {
-			problems = append(problems, fmt.Sprintf("%s partition %d: %s", part.Topic, part.Partition, part.Problem))
-		}
-	}
-	if len(problems) > 3 {
-		problems = append(problems[:3], fmt.Sprintf("and %d more partitions", len(problems)-3))
-	}
+	problems := partitionProblems(coverage.Partitions)
 	if trouble := r.registryTrouble(); trouble != nil {
 		problems = append(problems, trouble.Error())
 	}
@@ -166,6 +158,22 @@ func (r *run[T]) conclude(err error) (Coverage, error) {
 		coverage.Complete, coverage.CompleteSince = true, time.Time{}
 	}
 	return coverage, err
+}
+
+// partitionProblems names the first few partitions that have one, and spells each problem out once.
+func partitionProblems(parts []PartitionCoverage) (problems []string) {
+	const mostNamed = 3
+	troubled := slices.DeleteFunc(slices.Clone(parts), func(part PartitionCoverage) bool { return part.Problem == "" })
+	for i, part := range troubled[:min(len(troubled), mostNamed)] {
+		if i > 0 && part.Problem == troubled[i-1].Problem {
+			part.Problem = "the same"
+		}
+		problems = append(problems, fmt.Sprintf("%s partition %d: %s", part.Topic, part.Partition, part.Problem))
+	}
+	if len(troubled) > mostNamed {
+		problems = append(problems, fmt.Sprintf("and %d more partitions", len(troubled)-mostNamed))
+	}
+	return problems
 }
 
 // settled is the coverage of a run that has what it came for, whatever else went unread.

@@ -126,7 +126,7 @@ func (r *reading) continueAfter(earlier *Coverage) {
 		case !read:
 			r.resumeAt(span, span.Start) // added since
 			span.Late = func(log broker.Bounds) int64 { return log.Start }
-		case part.Problem == "" || part.To > 0:
+		case !part.Unplaced:
 			r.resumeAt(span, part.To)
 			span.Err = nil // its start is known, so it can wait for a leader
 		}

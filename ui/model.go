@@ -227,6 +227,8 @@ func (m *model) Toast(state app.State, plain string) {
 
 func (m *model) Showing(screen app.Screen) bool { return m.current.top() == screen }
 
+func (m *model) Covered() bool { return m.dialog != nil || m.tooSmall() }
+
 // Area is the frame less the header, the status line and the footer.
 func (m *model) Area() widget.Rect {
 	return widget.Rect{Y: 1, W: max(m.width, minWidth), H: max(m.height, minHeight) - 3}

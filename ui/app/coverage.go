@@ -24,7 +24,7 @@ func CutShort(err error) bool {
 // stopped, given the next offset of each partition. It is nil if the earlier one
 // never learnt where a partition starts.
 func Onward(read kafkaops.Coverage, next func(kafkaops.PartitionCoverage) int64) (offsets []kafkaops.OffsetRange) {
-	if slices.ContainsFunc(read.Partitions, func(p kafkaops.PartitionCoverage) bool { return p.Problem != "" && p.To == 0 }) {
+	if slices.ContainsFunc(read.Partitions, func(p kafkaops.PartitionCoverage) bool { return p.Unplaced }) {
 		return nil
 	}
 	for _, p := range read.Partitions {

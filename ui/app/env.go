@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"strings"
 	"sync"
 
 	tea "charm.land/bubbletea/v2"
@@ -22,6 +23,8 @@ type Host interface {
 	Toast(state State, plain string)
 	// Showing reports whether the screen is the one on view.
 	Showing(Screen) bool
+	// Covered reports whether a dialog, or a terminal that is too small, hides that screen.
+	Covered() bool
 	// Area is what View will be given.
 	Area() widget.Rect
 }
@@ -38,14 +41,15 @@ type Env struct {
 	Queries *Queries
 	Writing *sync.WaitGroup // files being saved, which quitting waits for
 
-	ctx     context.Context
-	cancel  context.CancelFunc
-	running sync.WaitGroup
+	typeFrom map[string]string // what the user chose for a topic, in place of Base's
+	ctx      context.Context
+	cancel   context.CancelFunc
+	running  sync.WaitGroup
 }
 
 // NewEnv makes an Env whose tasks end with the context. The caller fills in the rest.
 func NewEnv(ctx context.Context, host Host, theme *themes.Theme) *Env {
-	env := &Env{Host: host, Theme: theme, Queries: &Queries{}, Writing: &sync.WaitGroup{}}
+	env := &Env{Host: host, Theme: theme, Queries: &Queries{}, Writing: &sync.WaitGroup{}, typeFrom: map[string]string{}}
 	env.ctx, env.cancel = context.WithCancel(ctx)
 	return env
 }
@@ -55,8 +59,14 @@ func NewEnv(ctx context.Context, host Host, theme *themes.Theme) *Env {
 func (e *Env) Query(topics ...string) kafkaops.Query {
 	query := e.Base
 	query.Topics = topics
+	if source, chosen := e.typeFrom[strings.Join(topics, ",")]; chosen {
+		query.Decode.TypeFrom = source
+	}
 	return query
 }
+
+// SetTypeFrom makes every screen that reads this topic alone take its types from the same place.
+func (e *Env) SetTypeFrom(topic, source string) { e.typeFrom[topic] = source }
 
 // Close cancels every task, waits for them, and closes the connection.
 func (e *Env) Close() {

@@ -61,8 +61,8 @@ func namesAnOperand(text string) bool {
 		slices.ContainsFunc(filter.OperandWords(), func(word string) bool { return strings.HasPrefix(strings.TrimLeft(text, "( "), word) })
 }
 
-// TimeField is an optional time, to be read with TimeOf.
-func TimeField(label, placeholder string) *widget.Field {
+// timeField is an optional time, to be read with TimeOf.
+func timeField(label, placeholder string) *widget.Field {
 	return &widget.Field{Label: label, Hint: "a duration ago (15m, 2d), 14:05, 2026-03-01 14:05 or RFC 3339", Input: widget.Input{
 		Placeholder: placeholder,
 		Check: func(text string) (err error) {
@@ -74,7 +74,20 @@ func TimeField(label, placeholder string) *widget.Field {
 	}}
 }
 
-// TimeOf is the time in a TimeField, or the zero time.
+// RangeFields are Since and Until, of which the second cannot be the earlier.
+func RangeFields() (since, until *widget.Field) {
+	since, until = timeField("Since", "the start of the log"), timeField("Until", "now")
+	checkTime := until.Check
+	until.Check = func(text string) error {
+		if end := TimeOf(until); !end.IsZero() && end.Before(TimeOf(since)) {
+			return errors.New("this is before Since")
+		}
+		return checkTime(text)
+	}
+	return since, until
+}
+
+// TimeOf is the time in a timeField, or the zero time.
 func TimeOf(field *widget.Field) time.Time {
 	moment, _ := units.ParseTime(field.Value(), time.Now()) // the field's check has passed, or it is empty
 	return moment

@@ -110,7 +110,7 @@ func (s *Screen) next() tea.Cmd {
 	case app.Moves(request.Group):
 	default:
 		onward := app.Onward(s.result.Coverage, func(p kafkaops.PartitionCoverage) int64 { return max(s.tally.next[p.Partition], p.From) })
-		if onward == nil && s.tally.total > 0 {
+		if onward == nil && len(s.result.Coverage.Partitions) > 0 {
 			s.env.Toast(app.Failed, "There is no next batch without a gap, as a partition was out of reach. Press s, then enter, to start afresh.")
 			return nil
 		}

@@ -122,7 +122,7 @@ func (s *Screen) fetchRecord() tea.Cmd {
 	if s.wanted, s.record, s.recordErr, s.openRecord = wanted, nil, nil, false; wanted.Topic == "" {
 		return nil
 	}
-	options := s.env.Base.Decode
+	options := s.env.Query(wanted.Topic).Decode
 	return s.fetch.Start(func(ctx context.Context, _ app.Post) app.Finish {
 		record, err := s.env.Conn.NextMessage(ctx, wanted.Topic, wanted.Partition, wanted.Offset, false, options)
 		return func() tea.Cmd {

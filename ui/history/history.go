@@ -44,7 +44,7 @@ type Screen struct {
 
 // New makes the screen for a topic.
 func New(env *app.Env, topic string) *Screen {
-	s := &Screen{env: env, topic: topic, settings: defaultSettings(env.Base), scan: env.NewTask(), tail: env.NewTask(),
+	s := &Screen{env: env, topic: topic, settings: defaultSettings(env.Query(topic)), scan: env.NewTask(), tail: env.NewTask(),
 		list: widget.NewMessageList(env.Theme), fields: map[string][]format.Column{}}
 	s.types = widget.NewTable(env.Theme, func(row *typeRow) string { return row.name }, s.typeColumns()...)
 	s.types.Headless, s.types.Stick = true, widget.Top

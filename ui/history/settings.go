@@ -32,7 +32,7 @@ func defaultSettings(base kafkaops.Query) settings {
 // request trusts the settings, which the form has checked. An empty time parses as none.
 func (s settings) request(query kafkaops.Query, now time.Time) kafkaops.HistoryRequest {
 	query.Filter = app.FilterSpec(s.filter)
-	query.Filter.Types, query.Decode.TypeFrom = filter.SplitTypes(s.types), s.typeFrom
+	query.Filter.Types = filter.SplitTypes(s.types)
 	query.Since, _ = units.ParseTime(s.since, now)
 	query.Until, _ = units.ParseTime(s.until, now)
 	timeout, _ := units.ParseDuration(s.timeout)
@@ -56,7 +56,7 @@ func (s *Screen) editSettings() tea.Cmd {
 		Input: widget.Input{Placeholder: "every type", Words: func() []string { return names.Types }}}).With(now.types)
 	perType := (&widget.Field{Label: "Newest", Hint: "how many messages of each type",
 		Input: widget.Input{Check: checkPerType}}).With(strconv.Itoa(now.perType))
-	since, until := app.TimeField("Since", "the start of the log").With(now.since), app.TimeField("Until", "now").With(now.until)
+	since, until := app.RangeFields()
 	typeFrom := (&widget.Field{Label: "Type from", Hint: "a JSONPath, header:NAME, key or schema", Input: widget.Input{
 		Placeholder: "the usual fields and headers", Check: checkTypeFrom,
 		Words: func() []string { return append([]string{"key", "schema", "header:"}, names.Paths...) },
@@ -68,8 +68,9 @@ func (s *Screen) editSettings() tea.Cmd {
 		count, _ := strconv.Atoi(perType.Value())
 		s.settings = settings{types: types.Value(), since: since.Value(), until: until.Value(), typeFrom: typeFrom.Value(),
 			encoding: encoding.Value(), timeout: timeout.Value(), filter: now.filter, perType: count}
+		s.env.SetTypeFrom(s.topic, s.settings.typeFrom)
 		return s.read()
-	}, types, perType, since, until, typeFrom, encoding, timeout)
+	}, types, perType, since.With(now.since), until.With(now.until), typeFrom, encoding, timeout)
 }
 
 func checkPerType(text string) error {

@@ -88,6 +88,8 @@ func (s *Screen) condition() string {
 		return "key == " + filter.Quote(string(doc.Data))
 	case len(value) > longestCondition || !doc.isJSON() || line.Parent < 0 && line.Kind == outline.Open:
 		return ""
+	case s.side == valueSide && s.message.Redacted && string(value) == decode.Mask: // filters see the real value
+		return doc.Path(doc.cursor)
 	case s.side == valueSide:
 		return filter.FieldEquals(doc.Path(doc.cursor), value)
 	case s.side == headersSide && !bytes.HasPrefix(value, []byte(`"0x`)):
@@ -110,6 +112,6 @@ func (s *Screen) copy() tea.Cmd {
 	if schema := schemaOf(s.message); schema != nil {
 		items = append(items, app.Copyable{Key: "s", Label: "schema", Sample: schema.Name + " #" + strconv.Itoa(schema.ID), Text: func() string { return schema.Text }})
 	}
-	command := app.MessageCommand(s.env.Conn, s.message, s.env.Base, format.Options{})
+	command := app.MessageCommand(s.env.Conn, s.message, s.env.Query(s.message.Topic), format.Options{})
 	return s.env.Copy(slices.Concat(items, app.CopyMessage(s.message, format.Options{}), []app.Copyable{app.CopyCommand(command)})...)
 }

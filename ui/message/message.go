@@ -123,7 +123,7 @@ func (s *Screen) step(by int) func() tea.Cmd {
 // stepInLog fetches the record before or after this one in its partition, whatever its type.
 func (s *Screen) stepInLog(by int64) func() tea.Cmd {
 	return func() tea.Cmd {
-		m, options := s.message, s.env.Base.Decode
+		m, options := s.message, s.env.Query(s.message.Topic).Decode
 		end := map[bool]string{true: "This is the first message in its partition", false: "This is the last message in its partition"}[by < 0]
 		if m.Offset+by < 0 {
 			s.env.Toast(app.Partial, end)

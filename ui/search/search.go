@@ -2,7 +2,6 @@
 package search
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -48,17 +47,10 @@ func New(env *app.Env, topic string) *Screen {
 		text: &widget.Field{Label: "Find", Hint: app.FilterHint, Input: env.FilterInput(topic)},
 		topics: &widget.Field{Label: "Topics", Hint: "names or globs, with commas between: orders*, payments",
 			Input: widget.Input{Placeholder: topic, Words: func() []string { return env.Topics }}},
-		since: app.TimeField("Since", "the start of the log"), until: app.TimeField("Until", "now"),
 	}
 	s.list.NewestFirst, s.text.Placeholder = true, "every message"
 	s.topics.Check = func(text string) error { return kafkaops.Query{Topics: s.topicList(text)}.Check() }
-	checkTime := s.until.Check
-	s.until.Check = func(text string) error {
-		if until := app.TimeOf(s.until); !until.IsZero() && until.Before(app.TimeOf(s.since)) {
-			return errors.New("this is before Since")
-		}
-		return checkTime(text)
-	}
+	s.since, s.until = app.RangeFields()
 	s.form = widget.NewForm(env.Theme, s.text, s.topics, s.since, s.until)
 	return s
 }

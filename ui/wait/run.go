@@ -94,7 +94,7 @@ func (s *Screen) settle(m *decode.Message) {
 
 func (s *Screen) announce(m *decode.Message) tea.Cmd {
 	s.settle(m)
-	if !s.env.Showing(s) || s.form.Focused {
+	if !s.env.Showing(s) || s.env.Covered() || s.form.Focused {
 		s.env.Toast(app.Done, app.Join("The wait has its match", m.Type+" at "+format.Place(m), "see the Wait tab"))
 		return app.Bell()
 	}
@@ -116,7 +116,13 @@ func (s *Screen) finished(result *kafkaops.WaitResult, err error) {
 	}
 	s.herald.Close()
 	s.ended = time.Now()
-	if onward := app.Onward(s.coverage, func(p kafkaops.PartitionCoverage) int64 { return p.To }); onward != nil && app.CutShort(err) && !errors.Is(err, kafkaops.ErrIncomplete) {
+	onward := app.Onward(s.coverage, func(p kafkaops.PartitionCoverage) int64 {
+		if errors.Is(err, kafkaops.ErrIncomplete) { // some of what was read may not have been looked into
+			return p.From
+		}
+		return p.To
+	})
+	if onward != nil && app.CutShort(err) {
 		s.onward = onward
 	}
 	s.conclude(err, result != nil)

@@ -41,7 +41,7 @@ func (s *Screen) body(area widget.Rect) []string {
 	theme := s.env.Theme
 	switch {
 	case s.match != nil:
-		if area.Inner().H > 0 {
+		if area.Inner().H > 0 && !s.env.Covered() {
 			s.shown()
 		}
 		return widget.Preview(theme, area, s.match)
@@ -168,6 +168,9 @@ func (s *Screen) nextSteps() string {
 		return widget.Hints(theme, "esc", "stop")
 	case s.phase == neverSeen || s.phase == failed:
 		return widget.Hints(theme, "r", "wait again", "/", "change the conditions")
+	}
+	if s.onward == nil {
+		return widget.Hints(theme, "r", "wait afresh", "b", "look back")
 	}
 	return widget.Hints(theme, "r", "go on waiting", "b", "look back")
 }

@@ -59,10 +59,16 @@ func New(env *app.Env, topic string) *Screen {
 // Init implements app.Screen. A wait starts only when asked to.
 func (s *Screen) Init() tea.Cmd { return nil }
 
-// For starts waiting for the next message of a type.
+// For starts waiting for the next message of a type. It asks before it ends a wait that is running.
 func (s *Screen) For(messageType string) tea.Cmd {
-	s.form.only(messageType)
-	return s.submit()
+	begin := func() tea.Cmd {
+		s.form.only(messageType)
+		return s.submit()
+	}
+	if s.task.Running() {
+		return s.env.Confirm("Replace the wait?", "A wait is running. End it, and wait for "+format.Fit(messageType, 40)+" instead?", begin)
+	}
+	return begin()
 }
 
 func (s *Screen) submit() tea.Cmd {

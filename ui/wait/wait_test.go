@@ -1,10 +1,13 @@
 package wait_test
 
 import (
+	"io"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/ktrawl/ktrawl/ui/uitest"
 )
@@ -101,6 +104,8 @@ func TestHistoryOpensItForAType(t *testing.T) {
 	s.Press("w")
 	s.WaitFor("Waiting ·", `type == "a, b"`)
 	s.Press("1", "j", "w")
+	s.WaitFor("Replace the wait?")
+	s.Press("y")
 	s.WaitFor("Waiting ·", "Wait · type == paid")
 	cluster.Produce("events", `{"type":"paid","status":"now"}`)
 	s.WaitFor("Hex", `"now"`)
@@ -139,6 +144,56 @@ func TestAGroupMovesOnlyForAMatchThatWasShown(t *testing.T) {
 	if offset := cluster.Committed("mark", "events"); offset != 3 {
 		t.Fatalf("the group is at %d", offset)
 	}
+}
+
+func TestAMatchBehindADialogHasNotBeenShown(t *testing.T) {
+	cluster := seeded(t)
+	s := cluster.Open("events")
+	fill(s, map[int]string{groupRow: "mark"})
+	s.WaitFor("Waiting ·")
+	s.Press("?")
+	s.WaitFor("This screen")
+	cluster.Produce("events", `{"type":"paid"}`)
+	s.WaitFor("The wait has its match")
+	if offset := cluster.Committed("mark", "events"); offset != 1 {
+		t.Fatalf("the group is at %d", offset)
+	}
+	s.Press("esc")
+	s.WaitFor("group mark moved past it")
+}
+
+func TestARetryCoversAnOutage(t *testing.T) {
+	cluster := uitest.NewCluster(t, "events")
+	s := cluster.Open("events")
+	s.WaitFor("This topic is empty")
+	var away atomic.Bool
+	away.Store(true)
+	cluster.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		cluster.KeepControl()
+		return nil, io.EOF, away.Load()
+	})
+	s.Press("2", "/", "up", "up", "up")
+	s.Replace("3s")
+	s.Press("enter")
+	s.WaitFor("Cannot tell whether it came", "go on waiting")
+	cluster.Produce("events", `{"when":"in the outage"}`)
+	away.Store(false)
+	s.Press("r")
+	s.WaitFor("Hex", "in the outage")
+}
+
+func TestHistorysTypeSourceHoldsInAWait(t *testing.T) {
+	cluster := seeded(t)
+	s := cluster.Open("events")
+	s.WaitFor("Found 1/1")
+	s.Press("s", "down", "down", "down", "down")
+	s.Type("$.status")
+	s.Press("enter")
+	s.WaitFor("early · newest")
+	s.Press("w")
+	s.WaitFor("Waiting ·", "type == early")
+	cluster.Produce("events", `{"type":"other","status":"early"}`)
+	s.WaitFor("Hex", `"other"`)
 }
 
 func TestAnotherApplicationsGroupCanOnlyBePeekedAt(t *testing.T) {
