@@ -9,9 +9,6 @@ import (
 	"github.com/ktrawl/ktrawl/kafkaops/decode"
 )
 
-// mostHintedShapes is how many of a type's shapes workers are told to stop sending examples of.
-const mostHintedShapes = 32
-
 // census adds up the shapes that the workers counted.
 type census struct {
 	topic  string
@@ -23,7 +20,7 @@ type census struct {
 
 type typeCensus struct {
 	name string
-	// Workers send examples only of other shapes than these, or later than newest.
+	// Workers send examples only of other shapes than these, which are sorted, or later than newest.
 	exampled atomic.Pointer[[]uint64]
 	newest   atomic.Int64
 
@@ -44,9 +41,8 @@ func (c *census) add(counted shapeCount) {
 	profile := &entry.profile
 	if profile.Example == nil {
 		*profile = TypeProfile{Name: entry.name, MinSize: math.MaxInt64, Example: counted.examples[0]}
-		if c.types, entry.fields.sample = append(c.types, entry), examplesKept; len(c.types) <= widelySampledTypes {
-			entry.fields.sample = wideSample
-		}
+		c.types = append(c.types, entry)
+		entry.fields.widely = len(c.types) <= widelySampledTypes
 		c.bytes += typeOverhead + profile.Example.Footprint()
 	}
 	if len(counted.examples) > 0 && counted.examples[0].Timestamp > profile.Example.Timestamp {
@@ -60,8 +56,11 @@ func (c *census) add(counted shapeCount) {
 	c.total += counted.rhythm.Count
 	grown, enough := entry.fields.add(counted)
 	c.bytes += grown
-	if hinted := *entry.exampled.Load(); enough && counted.wantsExamples && len(hinted) < mostHintedShapes && !slices.Contains(hinted, counted.shape) {
-		entry.exampled.Store(new(append(slices.Clip(hinted), counted.shape)))
+	if enough && counted.wantsExamples {
+		hinted := *entry.exampled.Load()
+		if at, known := slices.BinarySearch(hinted, counted.shape); !known {
+			entry.exampled.Store(new(slices.Insert(slices.Clip(hinted), at, counted.shape))) // a copy, as workers are reading
+		}
 	}
 }
 
@@ -112,7 +111,8 @@ func (c *shapeCounter) add(view *decode.View) {
 	place, met := c.places[typeAndShape{string(view.Type()), shape}]
 	if !met {
 		entry := c.roster.entry(view.Type())
-		wanted := !slices.Contains(*entry.exampled.Load(), shape) || r.Timestamp > entry.newest.Load()
+		_, exampled := slices.BinarySearch(*entry.exampled.Load(), shape)
+		wanted := !exampled || r.Timestamp > entry.newest.Load()
 		place, c.places[typeAndShape{entry.name, shape}] = len(c.counts), len(c.counts)
 		c.counts = append(c.counts, shapeCount{entry: entry, shape: shape, minSize: size, wantsExamples: wanted})
 	}

@@ -8,8 +8,8 @@ import (
 
 const (
 	examplesKept = 3
-	// Neighbouring messages often agree, so the first types have more of each shape taken apart.
-	wideSample, widelySampledTypes = 10 * examplesKept, 64
+	// Neighbouring messages often agree, so more are taken apart of the first shapes of the first types.
+	wideSample, widelySampledShapes, widelySampledTypes = 10 * examplesKept, 8, 64
 	// longestExample keeps a large field from being held as an example.
 	longestExample = 200
 	// mostFields bounds a type whose field names are data, such as ids.
@@ -37,14 +37,14 @@ type fieldCensus struct {
 	fields  []*FieldProfile // in the order first met
 	byPath  map[string]*FieldProfile
 	byShape map[uint64]*shapeFields
-	sample  int // how many messages of each shape to take apart
+	widely  bool // it is one of the widely sampled types
 	cut     bool
 }
 
-// shapeFields is the fields of one shape, and how many examples of it were taken apart.
+// shapeFields is the fields of one shape, and how many more examples of it to take apart.
 type shapeFields struct {
 	fields    []*FieldProfile
-	examples  int
+	wanted    int
 	unsettled Rhythm // messages not yet counted for each of the fields
 }
 
@@ -64,18 +64,22 @@ func (c *fieldCensus) add(counted shapeCount) (grown int64, enough bool) {
 	}
 	shape, remembered := c.byShape[counted.shape]
 	if !remembered {
-		if shape, remembered = new(shapeFields), len(c.byShape) < mostShapes; remembered {
+		shape = &shapeFields{wanted: examplesKept}
+		if c.widely && len(c.byShape) < widelySampledShapes {
+			shape.wanted = wideSample
+		}
+		if remembered = len(c.byShape) < mostShapes; remembered {
 			c.byShape[counted.shape] = shape
 		}
 	}
-	for _, example := range counted.examples[:min(len(counted.examples), c.sample-shape.examples)] {
+	for _, example := range counted.examples[:min(len(counted.examples), shape.wanted)] {
 		shape.fields = c.takeApart(example)
-		shape.examples++
+		shape.wanted--
 	}
 	if shape.unsettled.merge(counted.rhythm); !remembered {
 		shape.settle()
 	}
-	return int64(len(c.fields)-before) * fieldOverhead, shape.examples == c.sample && remembered
+	return int64(len(c.fields)-before) * fieldOverhead, shape.wanted == 0 && remembered
 }
 
 // takeApart notes a message's fields, and returns each of them once.
