@@ -19,6 +19,7 @@ type dataset struct {
 	batchBytes int // before compression
 	codec      storedlog.Codec
 	typeLast   bool   // the type is in msgType, at the end of the object
+	irregular  bool   // fields come and go, and arrays vary in length
 	format     string // avro or protobuf; empty is JSON
 	types      int    // above 0, so many types and no rare one
 	keys       int
@@ -80,6 +81,9 @@ func (d dataset) appendJSON(dst []byte, seq int) []byte {
 		dst = fmt.Appendf(dst, `"device":{"name":%q,"site":"plant-%d","firmware":"2.%d.1"},"reading":{"value":%.2f,"unit":"celsius"},"battery":%d,"ok":%t,`,
 			d.keyOf(seq), random.IntN(5), random.IntN(4), random.Float64()*40, random.IntN(100), random.IntN(20) > 0)
 	}
+	if d.irregular {
+		dst = appendIrregular(dst, random)
+	}
 	ending := `"}`
 	if d.typeLast {
 		ending = fmt.Sprintf(`","msgType":%q}`, d.typeOf(seq))
@@ -90,6 +94,23 @@ func (d dataset) appendJSON(dst []byte, seq int) []byte {
 		dst = append(append(dst, words[random.IntN(len(words))]...), ' ')
 	}
 	return append(dst[:end], ending...)
+}
+
+// appendIrregular adds members in one of some thousands of layouts.
+func appendIrregular(dst []byte, random *rand.Rand) []byte {
+	for _, name := range words[:6] {
+		switch random.IntN(6) {
+		case 0:
+			dst = fmt.Appendf(dst, `%q:%d,`, name, random.IntN(1000))
+		case 1:
+			dst = fmt.Appendf(dst, `%q:null,`, name)
+		}
+	}
+	dst = append(dst, `"tags":[0`...)
+	for range random.IntN(5) {
+		dst = fmt.Appendf(dst, `,%d`, random.IntN(100))
+	}
+	return append(dst, `],`...)
 }
 
 // newest gives the numbers of the newest count messages of each group, for the named ones or all.

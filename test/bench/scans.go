@@ -101,6 +101,7 @@ func variations() []variation {
 		{name: "100k", title: "Values of 100 KiB", change: func(d *dataset) { d.valueSize, d.messages = 100<<10, max(200, d.messages/400) }},
 		{name: "single", title: "One record a batch", change: func(d *dataset) { d.batchBytes, d.messages = 1, d.messages/8 }},
 		{name: "last", title: "The type in msgType, last", change: func(d *dataset) { d.typeLast = true }},
+		{name: "irregular", title: "Fields that come and go", change: func(d *dataset) { d.irregular = true }},
 		{name: "tls", title: "TLS with SCRAM", via: func(b *bench) (route, func(), error) { return b.secure(), func() {}, nil }},
 		{name: "30ms", title: "30 ms of delay", via: func(b *bench) (route, func(), error) { return b.slowLink(30*time.Millisecond, 0) }},
 	}
