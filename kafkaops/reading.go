@@ -59,7 +59,12 @@ func (c *Cluster) prepare(ctx context.Context, q Query, from Start, following bo
 		}
 	}
 	for _, topic := range r.topics {
-		if r.decoders[topic.Name], err = decode.New(c.settings(topic.Name, q).Decode, c.registry); err != nil {
+		options := c.settings(topic.Name, q).Decode
+		if topic.Internal {
+			// Kafka's own records start with a version number, which looks like a registry's frame.
+			options.KeyFormat, options.ValueFormat = cmp.Or(options.KeyFormat, "string"), cmp.Or(options.ValueFormat, "string")
+		}
+		if r.decoders[topic.Name], err = decode.New(options, c.registry); err != nil {
 			return nil, &RequestError{fmt.Errorf("the settings for topic %s: %w", topic.Name, err)}
 		}
 	}

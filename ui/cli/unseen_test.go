@@ -1,6 +1,11 @@
 package cli_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
 
 func TestAFilterDoesNotPassOverWhatItCannotReadWithoutARegistry(t *testing.T) {
 	k := startKafka(t)
@@ -15,6 +20,19 @@ func TestAFilterDoesNotPassOverWhatItCannotReadWithoutARegistry(t *testing.T) {
 	}
 	k.run(0, "wait", "one", "--path", "$.id", "--from-beginning", "--group", "g", "--value-format", "json")
 	k.checkGroup(2)
+}
+
+func TestKafkasOwnRecordsAreNotTakenForFramedOnes(t *testing.T) {
+	k := startKafka(t)
+	internal := map[string]*string{"kfake.is_internal": new("true")}
+	if _, err := kadm.NewClient(k.client).CreateTopic(t.Context(), 1, 1, internal, "__offsets"); err != nil {
+		t.Fatal(err)
+	}
+	for _, group := range []string{"billing", "parcels"} {
+		k.produce(&kgo.Record{Topic: "__offsets", Key: []byte("\x00\x00\x00\x07" + group), Value: []byte("\x00\x00\x00\x00\x07\xff")})
+	}
+	k.run(0, "search", "__offsets", "--grep", "billing").prints("billing").hides("parcels", "decodeError")
+	k.run(1, "search", "__offsets", "--grep", "billing", "--value-format", "auto").says("--registry")
 }
 
 func TestMatchesBeforeAnUnreadableMessageStand(t *testing.T) {
