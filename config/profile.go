@@ -157,7 +157,8 @@ func (p Profile) Masked() Profile {
 	for _, s := range p.secrets() {
 		*s = s.masked()
 	}
-	for _, address := range []*string{&p.Registry.URL, &p.SASL.OAuth.TokenURL, &p.Registry.OAuth.TokenURL} {
+	p.Registry.URL = p.Registry.maskedURL()
+	for _, address := range []*string{&p.SASL.OAuth.TokenURL, &p.Registry.OAuth.TokenURL} {
 		*address = maskURL(*address)
 	}
 	p.Brokers = slices.Clone(p.Brokers)

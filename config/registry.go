@@ -70,6 +70,18 @@ func (r Registry) splitURL() (Registry, error) {
 	return r, nil
 }
 
+// maskedURL masks a list that does not parse as one piece, since a password may span its parts.
+func (r Registry) maskedURL() string {
+	if _, err := r.splitURL(); err != nil {
+		return maskURL(r.URL)
+	}
+	addresses := registryAddresses(r.URL)
+	for i, address := range addresses {
+		addresses[i] = maskURL(address)
+	}
+	return strings.Join(addresses, ",")
+}
+
 // registryAddresses splits a list only where a URL starts, since a password may hold a comma.
 func registryAddresses(list string) (addresses []string) {
 	for part := range strings.SplitSeq(strings.Trim(list, ", "), ",") {

@@ -134,3 +134,14 @@ func TestMaskedShowsNoSecret(t *testing.T) {
 	}
 	equal(t, p.Registry.Headers["Key"], "hunter2")
 }
+
+func TestMaskedShowsEachRegistryAddress(t *testing.T) {
+	for list, want := range map[string]string{
+		"http://u:hunter,2@a:1,http://u:hunter2@b:2": "http://********@a:1,http://********@b:2",
+		"http://u:hunter,2://@a:1":                   "http://********@a:1",
+	} {
+		if got := (Profile{Registry: Registry{URL: list}}).Masked().Registry.URL; got != want {
+			t.Errorf("%s is shown as %s", list, got)
+		}
+	}
+}
