@@ -34,6 +34,7 @@ type progress struct {
 	fieldBuilt        bool // the View's oneField is of this value
 	failed            bool
 	lacksRegistry     bool // it failed for want of one
+	reliedOn          bool // a key was asked for as decoded
 }
 
 // binding is what a View works out once for each type of binary message.

@@ -44,10 +44,19 @@ func (v *View) Record() *record.Record { return v.record }
 func (v *View) Undecodable() bool { return v.key.failed || v.value.failed }
 
 // LacksRegistry reports whether what was looked at so far is framed, with no registry to read it by.
-func (v *View) LacksRegistry() bool { return v.key.lacksRegistry || v.value.lacksRegistry }
+func (v *View) LacksRegistry() bool {
+	return v.value.lacksRegistry || v.key.lacksRegistry && v.key.reliedOn
+}
 
 // Key returns the decoded key. Only a schema or a format makes it JSON.
-func (v *View) Key() *Payload { return v.build(&v.key) }
+func (v *View) Key() *Payload {
+	v.key.reliedOn = true
+	return v.build(&v.key)
+}
+
+// KeyToSearch is Key for a search of its text, which needs no registry: a framed
+// key's strings stand in its bytes, and many binary keys only look framed.
+func (v *View) KeyToSearch() *Payload { return v.build(&v.key) }
 
 // Value returns the decoded value, with nothing masked.
 func (v *View) Value() *Payload { return v.build(&v.value) }

@@ -80,7 +80,7 @@ func (p *patternMatch) holds(v *decode.View) bool {
 }
 
 func (text grep) holds(v *decode.View) bool {
-	if text.isIn(v.Value()) || text.isIn(v.Key()) {
+	if text.isIn(v.Value()) || text.isIn(v.KeyToSearch()) {
 		return true
 	}
 	for name, content := range v.Record().Headers.All() {
