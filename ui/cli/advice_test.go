@@ -74,6 +74,6 @@ func TestTailTellsOfEveryOutage(t *testing.T) {
 
 func TestLinesPastTheInputAreRefused(t *testing.T) {
 	k := startKafka(t)
-	k.run(1, "send", "one", "--value", "a", "--lines", "1,9").says("the input ends at line 1")
+	k.run(1, "send", "one", "--value", "a", "--lines", "1,9").says("no message after line 1")
 	k.run(0, "send", "one", "--value", "a", "--lines", "2-").says("sent 0 messages")
 }

@@ -71,7 +71,7 @@ func (in *sendInput) records(yield func(kafkaops.Outgoing, error) bool) {
 	}
 	// A failure's report may end in an open range that holds nothing, so that is no mistake.
 	if slices.ContainsFunc(in.lines, func(r produce.Range) bool { return r.From > last && r.To != produce.End }) {
-		yield(kafkaops.Outgoing{}, fmt.Errorf("--lines %s: the input ends at line %d", in.lines, last))
+		yield(kafkaops.Outgoing{}, fmt.Errorf("--lines %s: the input has no message after line %d", in.lines, last))
 	}
 }
 
