@@ -132,18 +132,18 @@ func (b *Batch) collect(ctx context.Context, r *reading, request BatchRequest, l
 		if b.mark != nil && run.registryTrouble() != nil {
 			return errSettled // or the commit could pass messages that could not be decoded
 		}
-		room, blocked := request.Size-b.Count, b.mark != nil && chunk.Result.passedOver
-		if blocked { // likewise, but the matches before that message stand
-			room = min(room, chunk.Result.sure)
+		room := request.Size - b.Count
+		if doubt := chunk.Result.doubt; b.mark != nil && doubt != nil {
+			run.Stop(chunk.Lane) // likewise, but the matches before that message stand
+			room = min(room, doubt.sure)
 		}
-		var err error
-		if chunk.Result.found != nil && room > 0 {
-			err = limit.pausedFor(func() error { return b.deliver(request, run.Lane(chunk.Lane).Partition, chunk.Result.found, room) })
-		}
-		if err == nil && blocked {
+		switch {
+		case chunk.RoundEnd && b.mark != nil && run.stuck():
 			return errSettled
+		case chunk.Result.found == nil || room == 0:
+			return nil
 		}
-		return err
+		return limit.pausedFor(func() error { return b.deliver(request, run.Lane(chunk.Lane).Partition, chunk.Result.found, room) })
 	})
 	if len(r.ranges) == 0 { // more members than partitions: one may yet leave
 		<-ctx.Done()

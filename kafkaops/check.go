@@ -81,11 +81,14 @@ func (q Query) checkOffsets() error {
 
 // checkStillToCome refuses to await new messages in a time range that is over.
 func (q Query) checkStillToCome() error {
-	if q.Until.IsZero() || q.cutoff().After(time.Now()) || q.From == Earliest || !q.Since.IsZero() || len(q.Offsets) > 0 {
+	if q.Until.IsZero() || q.cutoff().After(time.Now()) || q.From == Earliest || q.LooksBack() {
 		return nil
 	}
 	return &RequestError{fmt.Errorf("--until (%s) has passed, so no new message can match: look back with --since, or give a later time%s", q.Until.Format(dated), bareTimeRule)}
 }
+
+// LooksBack reports whether the query names its own start, by time or by offset.
+func (q Query) LooksBack() bool { return !q.Since.IsZero() || len(q.Offsets) > 0 }
 
 // ManyTopics reports whether the query can cover more than one topic.
 func (q Query) ManyTopics() bool { return len(q.Topics) > 1 || slices.ContainsFunc(q.Topics, isGlob) }

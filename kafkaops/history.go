@@ -16,6 +16,9 @@ import (
 // MaxHistory is the most messages of one type that History returns.
 const MaxHistory = 100_000
 
+// favourTime is how long the other lanes wait for a favoured one to be read.
+const favourTime = time.Second
+
 // HistoryRequest asks for the newest Max messages of each type. With
 // Filter.Types it stops as soon as those are certain; without, it reads the
 // whole range, since any record could be of a new type.
@@ -78,7 +81,10 @@ func (c *Cluster) History(ctx context.Context, request HistoryRequest) (*History
 	h := &historyScan{request: request, board: board, limit: limit, pauseAt: request.PauseEvery, asked: map[int]int64{}}
 	h.run = startRun(r, plan, request.Progress, board.newCollector)
 	defer h.Close()
-	coverage, err := h.conclude(h.each(limit.ctx, h.handle))
+	if err = h.each(limit.ctx, h.handle); board.full() {
+		h.doubts.dismissOlder(board.ranks)
+	}
+	coverage, err := h.conclude(err)
 	return board.history(coverage), err
 }
 
@@ -86,10 +92,10 @@ func (r HistoryRequest) check() error {
 	switch {
 	case r.Max < 1 || r.Max > MaxHistory:
 		return &RequestError{fmt.Errorf("-n is 1 to 100,000 messages for each type, not %d", r.Max)}
+	case r.From == Latest && r.LooksBack():
+		return &RequestError{errors.New("--from latest waits for new messages, and --since and --offset look back: give one or the other")}
 	case r.From == Latest && len(r.Filter.Types) == 0:
 		return &RequestError{errors.New("--from latest needs --types, to know when to stop; for recent messages use --since")}
-	case r.From == Latest && (!r.Since.IsZero() || len(r.Offsets) > 0):
-		return &RequestError{errors.New("--from latest waits for new messages, and --since and --offset look back: give one or the other")}
 	case r.From == Latest:
 		return cmp.Or(r.checkSingle(), r.checkStillToCome())
 	}
@@ -104,6 +110,9 @@ type historyScan struct {
 	watches throttle
 	pauseAt int64
 	asked   map[int]int64 // the time for which each lane's floor is known
+
+	favoured    int // how many lanes are
+	favourUntil time.Time
 }
 
 func (h *historyScan) handle(chunk scan.Chunk[harvest[sightings]]) error {
@@ -125,13 +134,17 @@ func (h *historyScan) handle(chunk scan.Chunk[harvest[sightings]]) error {
 // narrow ends the scan of each lane where its records can no longer displace
 // one that is chosen: below the first offset that is as late as the oldest of those.
 func (h *historyScan) narrow() {
-	if !h.board.full() || h.favourRecentLanes() {
+	if !h.board.full() {
+		return
+	}
+	if h.favourRecentLanes(); h.favoured > 0 && time.Now().Before(h.favourUntil) {
 		return
 	}
 	var seeks []broker.Seek
 	var lanes []int
 	for i, lane := range h.lanes {
-		if lane.Done {
+		// With a favoured lane overdue, an unread one may have the same slow leader.
+		if lane.Done || h.favoured > 0 && lane.Position == lane.To {
 			continue
 		}
 		threshold := h.board.threshold(i)
@@ -148,25 +161,30 @@ func (h *historyScan) narrow() {
 }
 
 // favourRecentLanes holds every other lane while some are unread and recent
-// enough to be chosen from, and reports whether there are such. Reading those
-// first raises the thresholds, and so saves asking for floors twice; holding
-// the rest keeps a quick leader from reading far back while a slow one answers.
-func (h *historyScan) favourRecentLanes() (favoured bool) {
+// enough to be chosen from. Reading those first raises the thresholds, and so
+// saves asking for floors twice; holding the rest keeps a quick leader from
+// reading far back while a slow one answers.
+func (h *historyScan) favourRecentLanes() {
 	var others []int
+	favoured := 0
 	for i, lane := range h.lanes {
 		if h.Hold(i, false); lane.Done || lane.Trouble != nil {
 			continue
 		}
 		if lane.Position == lane.To && lane.Newest > 0 && lane.Newest >= h.board.threshold(i) {
-			favoured = true
+			favoured++
 		} else {
 			others = append(others, i)
 		}
 	}
-	for _, i := range others {
-		h.Hold(i, favoured)
+	if favoured != h.favoured {
+		h.favoured, h.favourUntil = favoured, time.Now().Add(favourTime)
 	}
-	return favoured
+	if favoured > 0 {
+		for _, i := range others {
+			h.HoldUntil(i, h.favourUntil)
+		}
+	}
 }
 
 func (h *historyScan) pause() error {

@@ -124,6 +124,16 @@ func (b *leaderboard) full() bool {
 	return len(b.asked) > 0 && !slices.ContainsFunc(b.standings, func(entry *standing) bool { return entry.chosen.Len() < b.size })
 }
 
+func (b *leaderboard) ranks(yield func(rank) bool) {
+	for _, entry := range b.standings {
+		for _, item := range entry.chosen.items {
+			if !yield(item.rank) {
+				return
+			}
+		}
+	}
+}
+
 // threshold is the timestamp that an unread record of the lane needs to change
 // a full board, or MaxInt64 if none can.
 func (b *leaderboard) threshold(lane int) int64 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -253,6 +254,45 @@ func TestCommonTypesStopEarlyWhicheverBrokerAnswersFirst(t *testing.T) {
 			t.Errorf("with broker %d slow, examined %d records in %d fetches", slow, coverage.Examined, server.Fetches())
 		}
 	}
+}
+
+func TestAStalledLeaderDoesNotKeepHistoryFromTheOthers(t *testing.T) {
+	logs := make([]*storedlog.Log, 20)
+	for i := range logs {
+		logs[i] = steadyLog(20, 20)
+	}
+	logs[0] = &storedlog.Log{}
+	logs[0].Add(storedlog.Batch{}, typed("b", storedlog.Epoch+5000))
+	for range 20 {
+		logs[0].Add(storedlog.Batch{}, slices.Repeat([]storedlog.Record{typed("a", storedlog.Epoch+5000)}, 100)...)
+	}
+	logs[1].Add(storedlog.Batch{}, typed("b", storedlog.Epoch))
+	server, cluster := serveLogs(t, logs...)
+	for partition := range int32(len(logs)) {
+		if err := server.MoveTopicPartition("t", partition, partition/19); err != nil {
+			t.Fatal(err)
+		}
+	}
+	// The stall lasts until the healthy leader is asked for the answer.
+	asked := make(chan struct{})
+	release := sync.OnceFunc(func() { close(asked) })
+	defer release()
+	server.ControlKey(int16(kmsg.Fetch), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		if server.KeepControl(); server.CurrentNode() == 1 {
+			server.SleepControl(func() { <-asked })
+		}
+		for _, want := range request.(*kmsg.FetchRequest).Topics[0].Partitions {
+			if want.Partition == 0 && want.FetchOffset == 0 {
+				release()
+			}
+		}
+		return nil, nil, false
+	})
+	history, err := cluster.History(t.Context(), kafkaops.HistoryRequest{Query: queryOn("t", "b"), Max: 1, Timeout: 12 * time.Second})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectPlaces(t, history.Types[0].Messages, "0:0")
 }
 
 func TestLimitsEndAScanAndSaySo(t *testing.T) {

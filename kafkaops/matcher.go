@@ -35,15 +35,12 @@ type tally struct {
 	examined, matched, undecodable int64
 	// lookalikes holds the types seen that differ from an asked one only in case or by a qualifier.
 	lookalikes []string
-	// passedOver says that the filter turned down a message that it needed a registry to read.
-	passedOver bool
 }
 
 func (t *tally) add(more tally) {
 	t.examined += more.examined
 	t.matched += more.matched
 	t.undecodable += more.undecodable
-	t.passedOver = t.passedOver || more.passedOver
 	for _, name := range more.lookalikes {
 		t.sawLookalike(name)
 	}
@@ -59,8 +56,7 @@ func (t *tally) sawLookalike(name string) {
 type harvest[T any] struct {
 	tally
 	found T
-	// sure is how many of the matches come before any message that was passed over.
-	sure int
+	doubt *doubt
 }
 
 // matcher is the scan worker of every operation: it applies the time range
@@ -77,7 +73,7 @@ type matcher[T any] struct {
 	view    *decode.View
 	decoder *decode.Decoder
 	tally   tally
-	sure    int
+	doubt   *doubt
 	visited int
 }
 
@@ -101,9 +97,7 @@ func (m *matcher[T]) Visit(body []byte, records []record.Record) {
 		}
 		m.view.Reset(r)
 		if unfiltered || m.filter.Match(m.view) {
-			if m.tally.matched++; !m.tally.passedOver {
-				m.sure++
-			}
+			m.tally.matched++
 			m.collector.add(m.view)
 		} else {
 			m.turnDown(wantsMiss, sampling)
@@ -115,7 +109,9 @@ func (m *matcher[T]) Visit(body []byte, records []record.Record) {
 }
 
 func (m *matcher[T]) turnDown(wantsMiss, sampling bool) {
-	m.tally.passedOver = m.tally.passedOver || m.view.LacksRegistry()
+	if m.view.LacksRegistry() {
+		m.doubt = m.doubt.with(m.view.Record(), int(m.tally.matched))
+	}
 	if wantsMiss {
 		m.misses.miss(m.view)
 	}
@@ -143,7 +139,7 @@ func (m *matcher[T]) noticeLookalike() {
 }
 
 func (m *matcher[T]) Finish() harvest[T] {
-	result := harvest[T]{m.tally, m.collector.finish(), m.sure}
-	m.tally, m.sure = tally{}, 0
+	result := harvest[T]{m.tally, m.collector.finish(), m.doubt}
+	m.tally, m.doubt = tally{}, nil
 	return result
 }

@@ -19,6 +19,7 @@ type run[T any] struct {
 	*scan.Scanner[harvest[T]]
 	scanPlan scan.Plan
 	tally    tally
+	doubts   doubts
 	report   func(Progress)
 	reports  throttle
 }
@@ -29,7 +30,7 @@ func startRun[T any](r *reading, plan scan.Plan, report func(Progress), newColle
 		m.misses, _ = m.collector.(missCollector)
 		return m
 	})
-	return &run[T]{reading: r, tally: r.earlier, Scanner: scanner, scanPlan: plan, report: report}
+	return &run[T]{reading: r, tally: r.earlier, doubts: doubts{}, Scanner: scanner, scanPlan: plan, report: report}
 }
 
 // errSettled ends a run whose answer is known.
@@ -45,6 +46,7 @@ func (r *run[T]) each(ctx context.Context, handle func(scan.Chunk[harvest[T]]) e
 		}
 		if err == nil {
 			r.tally.add(chunk.Result.tally)
+			r.doubts.add(chunk.Lane, chunk.Result.doubt)
 			err = handle(chunk)
 		}
 		switch {
@@ -135,7 +137,7 @@ func (r *run[T]) conclude(err error) (Coverage, error) {
 	if trouble := r.registryTrouble(); trouble != nil {
 		problems = append(problems, trouble.Error())
 	}
-	if r.tally.passedOver {
+	if len(r.doubts) > 0 {
 		problems = append(problems, "the filter could not look inside framed messages: pass --registry URL, or if they only look framed, --value-format or --key-format")
 	}
 	if r.earlierProblem != "" && !slices.Contains(problems, r.earlierProblem) {

@@ -46,9 +46,10 @@ func (c *Cluster) Search(ctx context.Context, request SearchRequest) (*SearchRes
 	defer run.Close()
 	result, left := &SearchResult{}, cmp.Or(request.Limit, math.MaxInt)
 	err = run.each(limit.ctx, func(chunk scan.Chunk[harvest[*hits]]) error {
-		count, _, err := request.deliverHits(chunk.Result.found, left)
+		count, last, err := request.deliverHits(chunk.Result.found, left)
 		result.Found += int64(count)
 		if left -= count; left == 0 {
+			run.doubts.dismissAfter(chunk.Lane, last)
 			return errSettled
 		}
 		return err

@@ -37,6 +37,8 @@ type front struct {
 	waiting []*hits // whose timestamps have been lowered to their ranks
 	taken   int     // of the first
 	count   int
+	gave    bool
+	last    rank  // of the last match that it gave
 	lowest  int64 // the lowest timestamp among its matches so far
 	ceiling int64 // no unread record is later than this
 	// Once the lane is read down to floor, nothing unread is as late as floorTime.
@@ -65,6 +67,9 @@ func searchBackward(ctx context.Context, r *reading, request SearchRequest) (*Se
 	})
 	if failedDelivery == nil {
 		err = errors.Join(err, m.release(true))
+	}
+	if m.left == 0 {
+		m.doubts.dismissOlder(m.lastDelivered)
 	}
 	result := &SearchResult{Found: m.found}
 	result.Coverage, err = m.conclude(err)
@@ -96,6 +101,7 @@ func (m *merge) take(lane int) error {
 	f := &m.fronts[lane]
 	found := f.waiting[0]
 	err := m.out.add(found, f.taken)
+	f.gave, f.last = true, rank{found.timestamps[f.taken], lane, found.offsets[f.taken]}
 	m.left, m.found, f.count = m.left-1, m.found+1, f.count-1
 	if f.taken++; f.taken == len(found.offsets) {
 		m.bytes -= found.footprint()
@@ -103,6 +109,14 @@ func (m *merge) take(lane int) error {
 		f.waiting[0], f.waiting, f.taken = nil, f.waiting[1:], 0
 	}
 	return err
+}
+
+func (m *merge) lastDelivered(yield func(rank) bool) {
+	for _, f := range m.fronts {
+		if f.gave && !yield(f.last) {
+			return
+		}
+	}
 }
 
 func (m *merge) advance(ctx context.Context) error {

@@ -93,9 +93,9 @@ func (w *waiting) handle(chunk scan.Chunk[harvest[waitFinds]]) error {
 	if w.bookmarked && w.registryTrouble() != nil {
 		return errSettled // or the bookmark could pass a match that could not be decoded
 	}
-	if w.bookmarked && chunk.Result.passedOver {
+	if doubt := chunk.Result.doubt; w.bookmarked && doubt != nil {
 		w.Stop(chunk.Lane) // likewise, but the matches before that message stand
-		if chunk.Result.sure == 0 {
+		if doubt.sure == 0 {
 			chunk.Result.found.match = nil
 		}
 	}
@@ -111,7 +111,7 @@ func (w *waiting) handle(chunk scan.Chunk[harvest[waitFinds]]) error {
 	for _, miss := range chunk.Result.found.misses {
 		w.misses = keepNearest(w.misses, miss)
 	}
-	if chunk.RoundEnd && (w.match != nil || w.bookmarked && w.tally.passedOver) {
+	if chunk.RoundEnd && (w.match != nil || w.bookmarked && w.stuck()) {
 		return errSettled
 	}
 	if chunk.RoundEnd && w.request.Watch != nil {
@@ -124,7 +124,7 @@ func (w *waiting) giveUp(err error) (*WaitResult, error) {
 	if err == nil || errors.Is(err, ErrDeadline) {
 		err = ErrDeadline
 		w.noteOpenTransactions(w.heldBack())
-		if w.registryTrouble() == nil && !w.tally.passedOver {
+		if w.registryTrouble() == nil && len(w.doubts) == 0 {
 			err = w.blameRegistry(cmp.Or(w.checkCaughtUp(), err))
 		}
 	}

@@ -100,6 +100,11 @@ func (s *Scanner[T]) launch() {
 func (s *Scanner[T]) readyLanes(now time.Time) (ready map[int32][]*lane, wake time.Time) {
 	ready, wake = map[int32][]*lane{}, now.Add(time.Hour)
 	for _, l := range s.lanes {
+		if l.holdEnds.After(now) {
+			wake = units.Earlier(wake, l.holdEnds)
+		} else if !l.holdEnds.IsZero() {
+			l.held = false
+		}
 		if !l.wantsMore() || l.busy || l.outOfRange {
 			continue
 		}

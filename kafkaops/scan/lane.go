@@ -19,8 +19,10 @@ type lane struct {
 	busy     bool  // a fetch in flight includes the lane
 	askedOf  int32 // the broker that the fetch went to
 	servedIn int   // the last round that brought it data
-	held     bool  // the caller asked for a pause
 	doomed   bool  // its failure is queued behind what it did fetch
+
+	held     bool      // the caller asked for a pause
+	holdEnds time.Time // zero if the caller will end it
 
 	failures     int
 	failingSince time.Time

@@ -126,7 +126,13 @@ func (s *Scanner[T]) Stop(index int) { s.finish(s.lanes[index]) }
 // Hold pauses or resumes fetching for a lane. Some lane must be left running.
 func (s *Scanner[T]) Hold(index int, held bool) {
 	s.due = s.due || s.lanes[index].held != held
-	s.lanes[index].held = held
+	s.lanes[index].held, s.lanes[index].holdEnds = held, time.Time{}
+}
+
+// HoldUntil pauses fetching for a lane until a time.
+func (s *Scanner[T]) HoldUntil(index int, end time.Time) {
+	s.Hold(index, true)
+	s.lanes[index].holdEnds = end
 }
 
 // LimitRound caps the bytes fetched in one round, for a caller whose results are far larger than those.

@@ -62,7 +62,8 @@ func runHistory(ctx context.Context, s *session, o historyOptions) error {
 		return err
 	}
 	defer conn.Close()
-	if o.follow && o.request.From == kafkaops.Latest { // there is no history, and keeping only the newest would leave a gap
+	// There is no history, and keeping only the newest would leave a gap.
+	if o.follow && o.request.From == kafkaops.Latest && !o.request.LooksBack() {
 		return followHistory(ctx, s, conn, o, nil, nil)
 	}
 	o.request.Progress = s.status.scanning

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"encoding/binary"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -33,6 +34,39 @@ func TestKafkasOwnRecordsAreNotTakenForFramedOnes(t *testing.T) {
 	}
 	k.run(0, "search", "__offsets", "--grep", "billing").prints("billing").hides("parcels", "decodeError")
 	k.run(1, "search", "__offsets", "--grep", "billing", "--value-format", "auto").says("--registry")
+}
+
+func TestBinaryThatOnlyLooksFramedLeavesAFilterComplete(t *testing.T) {
+	k := startKafka(t)
+	milliseconds := binary.BigEndian.AppendUint64(nil, 1_800_000_000_000)
+	for _, user := range []string{"user-1", "user-2"} {
+		k.produce(&kgo.Record{Key: []byte(user), Value: milliseconds},
+			&kgo.Record{Key: append([]byte{0, 0, 0, 9}, milliseconds...), Value: []byte(`{"of":"` + user + `"}`)})
+	}
+	k.run(0, "search", "one", "--grep", "user-2").prints(`"of":"user-2"`, `"key":"user-2"`).hides("user-1")
+	k.run(0, "batch", "one", "--grep", "user-2", "--from-beginning", "-n", "2", "--group", "g")
+	k.checkGroup(4)
+	k.run(1, "search", "one", "--key", "absent").says("--key-format")
+}
+
+func TestAnUnreadableMessageOutsideTheAnswerLeavesItComplete(t *testing.T) {
+	k := startKafka(t)
+	k.produceValues(`{"type":"a"}`, "\x00\x00\x00\x00\x07\x02", `{"type":"a"}`)
+	for _, command := range [][]string{{"search"}, {"search", "--oldest-first"}, {"history"}} {
+		k.run(0, append(command, "one", "--types", "a", "-n", "1")...)
+		k.run(1, append(command, "one", "--types", "a", "-n", "2")...).says("--registry")
+	}
+}
+
+func TestAGroupGoesOnInThePartitionsThatItCanRead(t *testing.T) {
+	k := startKafka(t)
+	k.produce(&kgo.Record{Topic: "three", Value: []byte("\x00\x00\x00\x00\x07\x02")})
+	for _, value := range []string{`{"id":1}`, `{"id":2}`, `{"id":3}`} {
+		k.produce(&kgo.Record{Topic: "three", Partition: 1, Value: []byte(value)})
+	}
+	batch := []string{"batch", "three", "--path", "$.id", "--from-beginning", "--group", "g", "-n", "2", "-o", "raw", "--timeout", "0"}
+	k.run(0, batch...).printsOnly("{\"id\":1}\n{\"id\":2}\n")
+	k.run(1, batch...).printsOnly("{\"id\":3}\n").says("--registry")
 }
 
 func TestMatchesBeforeAnUnreadableMessageStand(t *testing.T) {

@@ -39,6 +39,7 @@ func TestWrongUsageIsFoundBeforeConnecting(t *testing.T) {
 		"batch t --until 1h":                           "has passed",
 		"tail t --until 1h":                            "latest past occurrence",
 		"search t --where value.total>5":               "a field as $.total",
+		"history t --follow --from latest --since 1h":  "one or the other",
 		"history t --types a --from latest --since 1h": "one or the other",
 		"history t --types a --from latest --until 1h": "has passed",
 		"version":                                "--version",
