@@ -42,7 +42,7 @@ func (g *schemaGuard) admit(ctx context.Context, o *Outgoing) error {
 		return nil
 	}
 	// The dump had a registry, which found that this long or UUID only starts like a frame.
-	plainKey := from.KeySchema == "" && from.ValueSchema != "" && (len(o.Record.Key) == 8 || len(o.Record.Key) == 16)
+	plainKey := from.KeySchema == "" && from.ValueSchema != "" && decode.MayBePlainKey(o.Record.Key)
 	if ref, framed := decode.Framing(&o.Record, true); framed && !plainKey {
 		if err := g.admitPart(ctx, o, true, foreignSchema{ref, from.KeySchema}); err != nil {
 			return fmt.Errorf("the key names schema %v of another cluster, but %w", ref, err)

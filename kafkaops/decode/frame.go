@@ -21,6 +21,7 @@ const (
 const (
 	idMagic, idFrameSize     = 0, 5
 	guidMagic, guidFrameSize = 1, 17
+	longSize, uuidSize       = 8, 16
 	// Registries count up from 1 or from 100,000. Larger ids are more often the
 	// first bytes of something else.
 	likelyIDs = 1 << 24
@@ -48,6 +49,9 @@ func Framing(r *record.Record, key bool) (SchemaRef, bool) {
 	}
 	return f.name.ref(), true
 }
+
+// MayBePlainKey reports whether a key has the size of a long or a UUID, which can start like a frame.
+func MayBePlainKey(key []byte) bool { return len(key) == longSize || len(key) == uuidSize }
 
 // schemaName is a SchemaRef that needs no allocation.
 type schemaName struct {

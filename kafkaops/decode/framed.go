@@ -12,8 +12,6 @@ import (
 // happening to start like a frame.
 const maxGuesses = 32
 
-const longSize, uuidSize = 8, 16
-
 // detectFrame classifies a part that names a registry schema, and reports
 // whether it does.
 func (v *View) detectFrame(p *part) bool {
@@ -26,9 +24,7 @@ func (v *View) detectFrame(p *part) bool {
 		v.reject(p, nil, err)
 		return true
 	}
-	// A long or a UUID can start like a frame. Only a clean decode proves otherwise.
-	size := len(v.record.Key)
-	doubtful := p.isKey && !f.inHeader && (size == longSize || size == uuidSize)
+	doubtful := p.isKey && !f.inHeader && MayBePlainKey(v.record.Key) // only a clean decode proves otherwise
 	unlikely := f.name.id >= likelyIDs
 	if v.decoder.registry == nil {
 		return !doubtful && !unlikely && v.withoutRegistry(p, &f)
@@ -50,7 +46,8 @@ func (v *View) withoutRegistry(p *part, f *frame) bool {
 	readable := len(f.body) > 0 && f.body[0] == '{' && p.acceptJSON(f.body)
 	if !readable {
 		v.reject(p, nil, fmt.Errorf("needs schema %v; set --registry", f.name.ref()))
-		p.lacksRegistry = f.inHeader || len(f.body) != longSize-idFrameSize // more likely a long, such as a time in ms
+		likelyLong := !f.inHeader && idFrameSize+len(f.body) == longSize // such as a time in ms
+		p.lacksRegistry = !likelyLong
 	}
 	if (!readable || v.decoder.validate) && !v.decoder.NeedsRegistry() {
 		v.decoder.needsRegistry.Store(true)
