@@ -70,7 +70,7 @@ func (r Registry) splitURL() (Registry, error) {
 	return r, nil
 }
 
-// maskedURL masks a list that does not parse as one piece, since a password may span its parts.
+// maskedURL masks each address. A list that does not parse is masked whole, since a password may span its parts.
 func (r Registry) maskedURL() string {
 	if _, err := r.splitURL(); err != nil {
 		return maskURL(r.URL)

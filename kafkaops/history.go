@@ -111,7 +111,7 @@ type historyScan struct {
 	pauseAt int64
 	asked   map[int]int64 // the time for which each lane's floor is known
 
-	favoured    int // how many lanes are
+	favoured    int // how many lanes the others are held for
 	favourUntil time.Time
 }
 
